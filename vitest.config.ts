@@ -1,0 +1,16 @@
+import { resolve } from 'node:path';
+import { defineConfig } from 'vitest/config';
+
+const tier = (name: string, testTimeout: number) => ({
+  extends: true as const,
+  test: { name, include: [`test/${name}/**/*.test.{ts,tsx}`], testTimeout, hookTimeout: testTimeout },
+});
+
+export default defineConfig({
+  // Sources under test start their workers from the built bundles.
+  define: { BUNDLE_FOLDER: JSON.stringify(resolve('dist')) },
+  test: {
+    env: { ORT_DISABLE_TELEMETRY: '1', PRM_LENS_CACHE: resolve('.cache/test') },
+    projects: [tier('unit', 30_000), tier('system', 180_000), tier('journeys', 300_000)],
+  },
+});
