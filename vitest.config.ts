@@ -11,6 +11,7 @@ export default defineConfig({
   define: { BUNDLE_FOLDER: JSON.stringify(resolve('dist')) },
   test: {
     env: { ORT_DISABLE_TELEMETRY: '1', PRM_LENS_CACHE: resolve('.cache/test') },
+    expect: { poll: { timeout: 20_000 } },
     projects: [tier('unit', 30_000), tier('system', 180_000), tier('journeys', 300_000)],
   },
 });

@@ -1,0 +1,19 @@
+import { onTestFinished } from 'vitest';
+import { Workbench, type WorkbenchOptions } from './workbench';
+
+/** Starts an editor that closes when the running test ends. A failed test leaves a screenshot of it. */
+export async function startEditor(options?: WorkbenchOptions) {
+  const editor = new Workbench(options);
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail' && editor.page) {
+      const path = await editor
+        .screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 60)}`)
+        .catch(String);
+      console.error(
+        [`Screenshot: ${path}`, ...editor.webviewErrors, editor.server.log().slice(-2000)].join('\n'),
+      );
+    }
+    await editor.close();
+  });
+  return editor.start();
+}
