@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
@@ -11,6 +12,8 @@ export default defineConfig({
   define: { BUNDLE_FOLDER: JSON.stringify(resolve('dist')) },
   test: {
     env: { ORT_DISABLE_TELEMETRY: '1', PRM_LENS_CACHE: resolve('.cache/test') },
+    // The default leaves one core idle, which is half of a small CI machine.
+    maxWorkers: Math.min(4, availableParallelism()),
     expect: { poll: { timeout: 20_000 } },
     projects: [tier('unit', 30_000), tier('system', 180_000), tier('journeys', 300_000)],
   },

@@ -4,7 +4,7 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { buildAll } from './packaging/bundle';
 import { run } from './tools/programs';
-import { copyBuildForTests } from './tools/test-extension';
+import { copyBuild } from './tools/extensions-folder';
 
 const ending = '.bench.ts';
 const { values, positionals } = parseArgs({
@@ -21,7 +21,7 @@ if (unknown.length > 0) {
 }
 
 await buildAll();
-await copyBuildForTests();
+await copyBuild();
 const memory = Math.round(totalmem() / 2 ** 30);
 console.log(
   `${cpus()[0].model}, ${availableParallelism()} cores, ${memory} GiB, Node ${process.versions.node}`,

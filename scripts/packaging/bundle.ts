@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { chmod, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
+import { writeNotices } from './notices';
 import { externalLibraries, placeRuntime } from './runtime';
-import { placeSqlite } from './sqlite';
+import { buildPortableSqlite, hostNeedsPortableSqlite, placeSqlite } from './sqlite';
 import { hostTarget } from './targets';
 
 const nodeEntries = {
@@ -16,7 +17,13 @@ const nodeEntries = {
   'scorer-worker': 'extension/scorer/child/worker.ts',
 };
 
-const common = { bundle: true, splitting: true, format: 'esm', logLevel: 'warning' } satisfies BuildOptions;
+const common = {
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  metafile: true,
+  logLevel: 'warning',
+} satisfies BuildOptions;
 
 const nodeBundles: BuildOptions = {
   ...common,
@@ -52,11 +59,13 @@ export async function buildAll(): Promise<void> {
     if (name !== 'node_modules') await rm(join('dist', name), { recursive: true });
   }
   const target = hostTarget();
-  await Promise.all([
+  if (hostNeedsPortableSqlite()) await buildPortableSqlite();
+  const [node, webview] = await Promise.all([
     build(nodeBundles),
     build(webviewBundle),
     placeRuntime(target, 'dist'),
     placeSqlite(target, 'dist'),
   ]);
+  await writeNotices(Object.keys({ ...node.metafile?.inputs, ...webview.metafile?.inputs }));
   if (existsSync('dist/cli.js')) await chmod('dist/cli.js', 0o755);
 }

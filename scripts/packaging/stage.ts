@@ -3,7 +3,7 @@ import { cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { placeRuntime } from './runtime';
 import { placeSqlite } from './sqlite';
-import type { Target } from './targets';
+import { scoresLocally, type Target } from './targets';
 
 export interface Manifest {
   name: string;
@@ -26,11 +26,20 @@ export async function stageExtension(target: Target, folder: string): Promise<vo
   await rm(join(folder, 'media'), { recursive: true, force: true });
 
   const bundles = (await readdir('dist')).filter((name) => name !== 'node_modules' && name !== 'native');
-  const paths = ['.vscodeignore', 'README.md', 'LICENSE', 'media', ...bundles.map((name) => `dist/${name}`)];
+  const paths = [
+    '.vscodeignore',
+    '.npmignore',
+    'README.md',
+    'LICENSE',
+    'media',
+    ...bundles.map((name) => `dist/${name}`),
+  ];
   for (const path of paths.filter((path) => existsSync(path)))
     await cp(path, join(folder, path), { recursive: true });
   await Promise.all([placeRuntime(target, dist), placeSqlite(target, dist)]);
 
   const manifest = { ...(await readManifest()), scripts: undefined, devDependencies: undefined };
+  if (!scoresLocally(target))
+    manifest.description += ' This build, for Intel Macs, cannot run models locally.';
   await writeFile(join(folder, 'package.json'), JSON.stringify(manifest, null, 2));
 }

@@ -1,17 +1,24 @@
-import { resolve } from 'node:path';
+import { rename } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { createVSIX } from '@vscode/vsce';
+import { checkVsix } from './inspection';
+import { buildPortableSqlite } from './sqlite';
 import { readManifest, stageExtension } from './stage';
+import { npm } from '../tools/programs';
 import type { Target } from './targets';
 
-export async function vsixPath(target: Target): Promise<string> {
+const stageFolder = (target: Target): string => resolve('.cache/stage', target);
+
+async function outputPath(target: Target, ending: string): Promise<string> {
   const { name, version } = await readManifest();
-  return resolve(`${name}-${target}-${version}.vsix`);
+  return resolve(`${name}-${target}-${version}.${ending}`);
 }
 
-/** Packs what is in dist/ for one target, into the root of the project. */
+/** Packs what is in dist/ for one target, into the root of the project, and checks the result. */
 export async function writeVsix(target: Target): Promise<string> {
-  const folder = resolve('.cache/stage', target);
-  const packagePath = await vsixPath(target);
+  const folder = stageFolder(target);
+  const packagePath = await outputPath(target, 'vsix');
+  const oldLinux = target === 'linux-x64' && (await buildPortableSqlite());
   await stageExtension(target, folder);
   await createVSIX({
     cwd: folder,
@@ -20,7 +27,14 @@ export async function writeVsix(target: Target): Promise<string> {
     dependencies: false,
     allowMissingRepository: true,
     rewriteRelativeLinks: false,
-    skipLicense: true,
   });
+  await checkVsix(packagePath, target, { oldLinux });
   return packagePath;
+}
+
+/** Packs the files of the .vsix just written as an npm package, for machines that need only the command line. */
+export async function writeTarball(target: Target): Promise<void> {
+  const { name, version } = await readManifest();
+  await npm(['pack', '--loglevel=error'], { cwd: stageFolder(target) });
+  await rename(join(stageFolder(target), `${name}-${version}.tgz`), await outputPath(target, 'tgz'));
 }

@@ -18,6 +18,8 @@ export interface CodeServerOptions {
   /** Holds the settings and the state of the window. */
   profile: string;
   extensions: string;
+  /** The folder that the bare address opens. */
+  workspace?: string;
   port?: number;
   /** Without one, every local user can open a terminal, which suits only a short test. */
   password?: string;
@@ -58,7 +60,7 @@ async function codeServerFolder(): Promise<string> {
   return join(await installOnce(`code-server-npm-${npmRelease}`, installFromNpm), 'node_modules/code-server');
 }
 
-export async function ensureCodeServer(): Promise<Installation> {
+async function ensureCodeServer(): Promise<Installation> {
   const folder = await codeServerFolder();
   const installation = installationIn(folder);
   if (!installation) throw new Error(`${folder} holds no code-server. Check PRM_LENS_CODE_SERVER.`);
@@ -95,6 +97,7 @@ export async function startCodeServer(options: CodeServerOptions): Promise<CodeS
   args.push('--disable-telemetry', '--disable-update-check', '--disable-proxy');
   args.push('--disable-getting-started-override');
   if (!options.workspaceTrust) args.push('--disable-workspace-trust');
+  if (options.workspace) args.push(options.workspace);
   // A process group of its own lets one signal reach everything that the server started.
   const child = spawn(node, args, { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   const exited = once(child, 'exit');

@@ -5,6 +5,11 @@ import { delimiter, dirname, join } from 'node:path';
 
 const windows = process.platform === 'win32';
 
+export const hasDesktop = (): boolean =>
+  process.platform === 'linux'
+    ? Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)
+    : !process.env.SSH_CONNECTION;
+
 /** The first of these programs that is on the PATH. */
 export function findProgram(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);

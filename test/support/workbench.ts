@@ -11,7 +11,7 @@ import {
   writeSettings,
   type CodeServer,
 } from '../../scripts/tools/code-server';
-import { testExtensions } from '../../scripts/tools/test-extension';
+import { testExtensions } from '../../scripts/tools/extensions-folder';
 import { projectRoot } from './data';
 
 export interface WorkbenchOptions {

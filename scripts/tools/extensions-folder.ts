@@ -7,15 +7,15 @@ import { installExtension } from './code-server';
 /** The extensions folder of every editor that a test or a benchmark starts. */
 export const testExtensions = resolve('.cache/extensions');
 
-export async function installVsixForTests(vsix: string): Promise<void> {
+export async function installVsix(vsix: string): Promise<void> {
   await rm(testExtensions, { recursive: true, force: true });
   await installExtension(vsix, { profile: resolve('.cache/install-profile'), extensions: testExtensions });
 }
 
 /** Lays out the files that the .vsix would hold, without the seconds that zipping and unzipping take. */
-export async function copyBuildForTests(): Promise<void> {
+export async function copyBuild(extensions = testExtensions): Promise<void> {
   const { publisher, name, version } = await readManifest();
-  await stageExtension(hostTarget(), join(testExtensions, `${publisher}.${name}-${version}`));
+  await stageExtension(hostTarget(), join(extensions, `${publisher}.${name}-${version}`));
   // VS Code scans the folder again when its list is missing.
-  await rm(join(testExtensions, 'extensions.json'), { force: true });
+  await rm(join(extensions, 'extensions.json'), { force: true });
 }
