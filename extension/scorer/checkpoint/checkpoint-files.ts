@@ -1,0 +1,65 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import JSON5 from 'json5';
+import { z } from 'zod';
+import { messageOf, UserError } from '../../domain/errors';
+
+export const weightIndexFile = 'model.safetensors.index.json';
+export const protocolFile = 'prm-lens-protocol.json';
+
+/** Everything beside the weights that decides a score. */
+export const settingsFiles = [
+  'config.json',
+  'preprocessor_config.json',
+  'tokenizer.json',
+  'tokenizer.model',
+  'tokenizer_config.json',
+  'added_tokens.json',
+  'vocab.json',
+  'merges.txt',
+];
+
+/** Python files that are searched as text, to tell which protocol a checkpoint follows. */
+export const hintFiles = { conversation: 'conversation.py', model: 'modeling_internvl_chat.py' };
+
+export function readText(folder: string, name: string): string | undefined {
+  const path = join(folder, name);
+  return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : undefined;
+}
+
+/** Python writes `Infinity` and `NaN` into configs, which only the slower JSON5 reads. */
+export function readJson<Shape>(folder: string, name: string, schema: z.ZodType<Shape>): Shape | undefined {
+  const text = readText(folder, name);
+  if (text === undefined) return undefined;
+  let value: unknown;
+  try {
+    value = text.length > 100_000 ? JSON.parse(text) : JSON5.parse(text);
+  } catch (error) {
+    throw new UserError(`${join(folder, name)} is not valid JSON: ${messageOf(error)}`);
+  }
+  return parseAs(schema, value, join(folder, name));
+}
+
+export function parseAs<Shape>(schema: z.ZodType<Shape>, value: unknown, what: string): Shape {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  throw new UserError(`${what} cannot be used: ${path.length ? `"${path.join('.')}": ` : ''}${message}`);
+}
+
+export function weightFiles(folder: string): string[] {
+  const index = readJson(folder, weightIndexFile, z.object({ weight_map: z.record(z.string(), z.string()) }));
+  const present = readdirSync(folder);
+  if (present.includes('model.safetensors')) return ['model.safetensors'];
+  const names = index
+    ? [...new Set(Object.values(index.weight_map))]
+    : present.filter((name) => name.endsWith('.safetensors'));
+  const missing = names.find((name) => !present.includes(name));
+  if (missing) throw new UserError(`${folder} lacks ${missing}, which its index lists. Copy it there.`);
+  if (names.length === 0) {
+    throw new UserError(
+      `${folder} has no .safetensors weights. Pickled weights (.bin, .pt) can run code and are not read: save the model again with safe_serialization=True.`,
+    );
+  }
+  return names.sort();
+}

@@ -1,0 +1,34 @@
+import { createBirpc } from 'birpc';
+import { unwatchedJob } from '../../domain/job';
+import type { ScorerChild, ScorerParent } from '../../protocol/scorer-child';
+import type { Model } from '../model';
+import { loadNetwork } from './network';
+import { Pipeline } from './pipeline';
+import { startPreparers } from './preparers';
+import { checkProvider, type Runtime } from './provider-check';
+
+let runtime: Runtime;
+let pipeline: Pipeline;
+
+const calls: ScorerChild<Model> = {
+  async useProvider(provider, precision, mustBeFast) {
+    runtime = await checkProvider(provider, precision, mustBeFast);
+  },
+  async load(model) {
+    const preparers = startPreparers(model, runtime.provider);
+    const job = { ...unwatchedJob, report: parent.report.asEvent };
+    const network = await loadNetwork(model, runtime, await preparers.forText().labelIds(), job);
+    pipeline = new Pipeline(model, network, preparers, runtime.provider);
+  },
+  score: (batch) => pipeline.score(batch),
+};
+
+const parent = createBirpc<ScorerParent, ScorerChild<Model>>(calls, {
+  post: (message) => process.send?.(message),
+  on: (listener) => process.on('message', listener),
+});
+
+// Nothing here needs saving, and an orderly exit would wait for the device and the workers.
+process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+// Ctrl+C reaches the whole process group. The parent decides what it means.
+process.on('SIGINT', () => undefined);

@@ -1,0 +1,31 @@
+import { InferenceSession, Tensor } from 'onnxruntime-node';
+import type { Provider } from '../../protocol/scorer-child';
+
+export type Feeds = Record<string, [values: Float32Array | Int32Array | Uint8Array, ...dims: number[]]>;
+
+export function openSession(model: string | Uint8Array, provider: Provider): Promise<InferenceSession> {
+  const options: InferenceSession.SessionOptions = {
+    executionProviders: [provider],
+    // The arena is faster, but it grows in requests so large that Electron's allocator ends the process.
+    enableCpuMemArena: !process.versions.electron,
+    // Every pass has another length, so a plan of one pass's memory is never used again.
+    enableMemPattern: false,
+    logSeverityLevel: 4,
+    // Each graph has its own threads, and idle ones would otherwise spin against those at work.
+    extra: { session: { force_spinning_stop: '1' } },
+  };
+  return typeof model === 'string'
+    ? InferenceSession.create(model, options)
+    : InferenceSession.create(model, options);
+}
+
+/** Blocks this thread until the device has finished. */
+export async function runSession(session: InferenceSession, feeds: Feeds): Promise<Float32Array> {
+  const tensors = Object.entries(feeds).map(([name, [values, ...dims]]): [string, Tensor] => {
+    const type =
+      values instanceof Float32Array ? 'float32' : values instanceof Int32Array ? 'int32' : 'uint8';
+    return [name, new Tensor(type, values, dims)];
+  });
+  const { result } = await session.run(Object.fromEntries(tensors));
+  return result.data as Float32Array;
+}

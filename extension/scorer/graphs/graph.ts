@@ -1,0 +1,85 @@
+import {
+  elementTypes,
+  type Attributes,
+  type ElementType,
+  type OnnxGraph,
+  type OnnxTensor,
+} from './onnx-format';
+import { bytesOf, encodeFloats, type FloatType, type StoredWeight } from './stored-weights';
+
+export interface GraphOptions {
+  /** The type of matrix products. The residual stream and the norms are always float32. */
+  compute: FloatType;
+  quantised: boolean;
+  /** Whether attention is one operator. Some drivers compute that one wrongly. */
+  fusedAttention: boolean;
+}
+
+/** An ONNX graph under construction. Values are passed around by name. */
+export class Graph {
+  readonly parts: OnnxGraph = { nodes: [], inputs: [], outputs: [], initializers: [] };
+  readonly weights: StoredWeight[] = [];
+  private readonly constants = new Map<string, string>();
+
+  constructor(readonly options: GraphOptions) {}
+
+  input(name: string, type: ElementType, dims: (number | string)[]): string {
+    this.parts.inputs.push({ name, type, dims });
+    return name;
+  }
+
+  /** Every graph has one result, in float32. */
+  finish(value: string): this {
+    this.parts.nodes.push({ op: 'Identity', inputs: [value], outputs: ['result'], attributes: {} });
+    this.parts.outputs.push({ name: 'result', type: 'float32' });
+    return this;
+  }
+
+  op(op: string, inputs: string[], attributes: Attributes = {}): string {
+    const output = `${op}_${this.parts.nodes.length}`;
+    this.parts.nodes.push({ op, inputs, outputs: [output], attributes });
+    return output;
+  }
+
+  weight(weight: StoredWeight): string {
+    this.weights.push(weight);
+    return weight.name;
+  }
+
+  integers(values: number[]): string {
+    return this.constant('int64', [values.length], bytesOf(BigInt64Array.from(values, BigInt)));
+  }
+
+  floats(values: number[], type: FloatType = 'float32'): string {
+    return this.constant(type, [values.length], encodeFloats(Float32Array.from(values), type));
+  }
+
+  reshape(value: string, dims: number[]): string {
+    return this.op('Reshape', [value, this.integers(dims)]);
+  }
+
+  /** From float32 to the type of matrix products. */
+  narrow(value: string): string {
+    return this.options.compute === 'float32'
+      ? value
+      : this.op('Cast', [value], { to: elementTypes.float16 });
+  }
+
+  /** From the type of matrix products to float32. */
+  widen(value: string): string {
+    return this.options.compute === 'float32'
+      ? value
+      : this.op('Cast', [value], { to: elementTypes.float32 });
+  }
+
+  private constant(type: OnnxTensor['type'], dims: number[], data: Uint8Array): string {
+    const key = `${type} ${data.join()}`;
+    let name = this.constants.get(key);
+    if (!name) {
+      name = `constant_${this.constants.size}`;
+      this.constants.set(key, name);
+      this.parts.initializers.push({ name, type, dims, data });
+    }
+    return name;
+  }
+}

@@ -1,0 +1,108 @@
+/** Bytes of red, green and blue, row by row. */
+export interface Raster {
+  width: number;
+  height: number;
+  pixels: Uint8Array;
+}
+
+const fractionBits = 22;
+const half = 1 << (fractionBits - 1);
+
+function cubic(distance: number): number {
+  const x = Math.abs(distance);
+  if (x < 1) return (1.5 * x - 2.5) * x * x + 1;
+  return x < 2 ? (((x - 5) * x + 8) * x - 4) * -0.5 : 0;
+}
+
+interface Taps {
+  first: number;
+  weights: Int32Array;
+}
+
+function tapsOf(from: number, to: number): Taps[] {
+  const scale = from / to;
+  const spread = Math.max(1, scale);
+  return Array.from({ length: to }, (_, at) => {
+    const centre = (at + 0.5) * scale;
+    const first = Math.max(0, Math.trunc(centre - 2 * spread + 0.5));
+    const length = Math.min(from, Math.trunc(centre + 2 * spread + 0.5)) - first;
+    const shares = Array.from({ length }, (_, tap) => cubic((first + tap - centre + 0.5) / spread));
+    const sum = shares.reduce((a, b) => a + b);
+    const weights = Int32Array.from(
+      shares,
+      (share) => (share / sum) * 2 ** fractionBits + Math.sign(share) / 2,
+    );
+    return { first, weights };
+  });
+}
+
+function resizeRows({ width: from, height, pixels }: Raster, width: number): Raster {
+  const taps = tapsOf(from, width);
+  const result = new Uint8ClampedArray(width * height * 3);
+  for (let y = 0, out = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      const { first, weights } = taps[x];
+      let red = half;
+      let green = half;
+      let blue = half;
+      for (let tap = 0, at = (y * from + first) * 3; tap < weights.length; tap++, at += 3) {
+        const weight = weights[tap];
+        red = (red + Math.imul(pixels[at], weight)) | 0;
+        green = (green + Math.imul(pixels[at + 1], weight)) | 0;
+        blue = (blue + Math.imul(pixels[at + 2], weight)) | 0;
+      }
+      result[out++] = red >> fractionBits;
+      result[out++] = green >> fractionBits;
+      result[out++] = blue >> fractionBits;
+    }
+  }
+  return { width, height, pixels: new Uint8Array(result.buffer) };
+}
+
+function resizeColumns({ width, height: from, pixels }: Raster, height: number): Raster {
+  const stride = width * 3;
+  const result = new Uint8ClampedArray(stride * height);
+  for (const [y, { first, weights }] of tapsOf(from, height).entries()) {
+    for (let x = 0, out = y * stride; x < stride; x += 3) {
+      let red = half;
+      let green = half;
+      let blue = half;
+      for (let tap = 0, at = first * stride + x; tap < weights.length; tap++, at += stride) {
+        const weight = weights[tap];
+        red = (red + Math.imul(pixels[at], weight)) | 0;
+        green = (green + Math.imul(pixels[at + 1], weight)) | 0;
+        blue = (blue + Math.imul(pixels[at + 2], weight)) | 0;
+      }
+      result[out++] = red >> fractionBits;
+      result[out++] = green >> fractionBits;
+      result[out++] = blue >> fractionBits;
+    }
+  }
+  return { width, height, pixels: new Uint8Array(result.buffer) };
+}
+
+/** Gives the very bytes of Pillow's bicubic filter, which the models were trained on. libvips's differ by up to 69. */
+export function resize(image: Raster, width: number, height: number): Raster {
+  const stretched = width === image.width ? image : resizeRows(image, width);
+  return height === image.height ? stretched : resizeColumns(stretched, height);
+}
+
+/** Puts each image in the middle of its own cell of a white sheet. */
+export function contactSheet(images: Raster[], maxColumns: number): Raster {
+  if (images.length === 1) return images[0];
+  const columns = Math.min(maxColumns, images.length);
+  const cellWidth = Math.max(...images.map(({ width }) => width));
+  const cellHeight = Math.max(...images.map(({ height }) => height));
+  const width = columns * cellWidth;
+  const height = Math.ceil(images.length / columns) * cellHeight;
+  const pixels = new Uint8Array(width * height * 3).fill(255);
+  images.forEach((image, index) => {
+    const left = (index % columns) * cellWidth + ((cellWidth - image.width) >> 1);
+    const top = Math.floor(index / columns) * cellHeight + ((cellHeight - image.height) >> 1);
+    const stride = image.width * 3;
+    for (let y = 0; y < image.height; y++) {
+      pixels.set(image.pixels.subarray(y * stride, (y + 1) * stride), ((top + y) * width + left) * 3);
+    }
+  });
+  return { width, height, pixels };
+}

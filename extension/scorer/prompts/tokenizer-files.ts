@@ -1,0 +1,89 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { UserError } from '../../domain/errors';
+import { readJson, readText } from '../checkpoint/checkpoint-files';
+import { readSentencePiece } from './sentencepiece';
+import type { AddedToken, TokenizerRecipe } from './tokenizer-recipe';
+
+const addedToken = z.looseObject({ content: z.string(), special: z.boolean().default(false) });
+
+const configSchema = z.object({
+  tokenizer_class: z.string().nullish(),
+  add_bos_token: z.boolean().nullish(),
+  bos_token: z.union([z.string(), addedToken.transform(({ content }) => content)]).nullish(),
+  added_tokens_decoder: z.record(z.string(), addedToken).default({}),
+});
+
+const template = z.object({
+  single: z.array(z.object({ SpecialToken: z.object({ id: z.string() }).optional() })).optional(),
+});
+
+const tokenizerSchema = z.object({
+  model: z.looseObject({}),
+  normalizer: z.unknown(),
+  pre_tokenizer: z.unknown(),
+  post_processor: template.extend({ processors: z.array(template).optional() }).nullish(),
+  added_tokens: z.array(addedToken.extend({ id: z.number() })).default([]),
+});
+
+const qwenWords = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
+
+function readConfig(folder: string): z.infer<typeof configSchema> {
+  return readJson(folder, 'tokenizer_config.json', configSchema) ?? configSchema.parse({});
+}
+
+/** Three files may list added tokens. A later one overrides an earlier one's token of the same id. */
+export function readAddedTokens(
+  folder: string,
+  listed: AddedToken[] = readJson(folder, 'tokenizer.json', tokenizerSchema)?.added_tokens ?? [],
+): AddedToken[] {
+  const plain = readJson(folder, 'added_tokens.json', z.record(z.string(), z.number())) ?? {};
+  const tokens = [
+    ...Object.entries(plain).map(([content, id]) => ({ id, content, special: true })),
+    ...listed,
+    ...Object.entries(readConfig(folder).added_tokens_decoder).map(([id, token]) => ({
+      ...token,
+      id: Number(id),
+    })),
+  ];
+  return [...new Map(tokens.map((token) => [token.id, token])).values()];
+}
+
+export function readTokenizerRecipe(folder: string): TokenizerRecipe {
+  const config = readConfig(folder);
+  const pieces = join(folder, 'tokenizer.model');
+  // InternVL's code asks for the slow tokenizer, which reads the sentencepiece model.
+  const slow = config.tokenizer_class?.startsWith('InternLM2') || !existsSync(join(folder, 'tokenizer.json'));
+  if (slow && existsSync(pieces)) {
+    const opening = config.add_bos_token === false ? undefined : (config.bos_token ?? '<s>');
+    return { ...readSentencePiece(readFileSync(pieces), readAddedTokens(folder, [])), opening };
+  }
+
+  const file = readJson(folder, 'tokenizer.json', tokenizerSchema);
+  if (file) {
+    const steps = file.post_processor?.processors ?? [file.post_processor];
+    const opening = steps.find((step) => step?.single)?.single?.[0]?.SpecialToken?.id;
+    return { ...file, addedTokens: readAddedTokens(folder, file.added_tokens), opening };
+  }
+
+  const vocab = readJson(folder, 'vocab.json', z.looseObject({}));
+  const merges = readText(folder, 'merges.txt')?.split(/\r?\n/);
+  if (!vocab || !merges || !(config.tokenizer_class ?? 'Qwen2').startsWith('Qwen2')) {
+    throw new UserError(
+      `${folder} has no tokenizer. Copy its base model's tokenizer.json or tokenizer.model there, with tokenizer_config.json.`,
+    );
+  }
+  return {
+    model: { type: 'BPE', vocab, merges: merges.filter((line) => line && !line.startsWith('#version')) },
+    normalizer: { type: 'NFC' },
+    pre_tokenizer: {
+      type: 'Sequence',
+      pretokenizers: [
+        { type: 'Split', pattern: { Regex: qwenWords }, behavior: 'Isolated', invert: false },
+        { type: 'ByteLevel', add_prefix_space: false, use_regex: false },
+      ],
+    },
+    addedTokens: readAddedTokens(folder, []),
+  };
+}

@@ -1,0 +1,110 @@
+import { messageOf, UserError } from '../domain/errors';
+import type { Job } from '../domain/job';
+import type { Batch, BatchResult, Precision, Provider } from '../protocol/scorer-child';
+import { cudaEnvironment } from './devices/cuda-libraries';
+import { gpuProviders, providerNames } from './devices/providers';
+import type { Model } from './model';
+import { ScorerProcess } from './scorer-process';
+
+export interface ScorerOptions {
+  device: 'auto' | 'gpu' | Provider;
+  /** Without one, fp16 on a GPU and fp32 on the CPU. */
+  precision?: Precision;
+  cudaFolder?: string;
+  nodePath?: string;
+}
+
+export interface Device {
+  provider: Provider;
+  precision: Precision;
+  /** Why each better provider is not in use. */
+  refusals: string[];
+}
+
+export function describeDevice({ provider, precision }: Device): string {
+  return `${provider === 'cpu' ? '' : 'GPU through '}${providerNames[provider]}, ${precision}`;
+}
+
+/** onnxruntime's messages begin with the place in its source. */
+function reasonOf(error: unknown): string {
+  const message = messageOf(error);
+  if (/adapter/i.test(message)) return 'no usable GPU or driver was found';
+  const library = /(lib[\w.]+): cannot open shared object/.exec(message)?.[1];
+  if (library) return library === 'libcuda.so.1' ? 'no NVIDIA driver was found' : `${library} was not found`;
+  return message
+    .replace(/^\S+:\d+ .*?\) /, '')
+    .split('\n')[0]
+    .slice(0, 300);
+}
+
+/** Runs `work`, and ends the process if that fails or is cancelled. */
+async function orStop(child: ScorerProcess, { signal }: Job, work: Promise<void>): Promise<void> {
+  const cancel = (): void => child.stop(signal.reason as Error);
+  signal.addEventListener('abort', cancel);
+  try {
+    await work;
+  } catch (error) {
+    child.stop();
+    signal.throwIfAborted();
+    throw error instanceof UserError ? error : new UserError(messageOf(error));
+  } finally {
+    signal.removeEventListener('abort', cancel);
+  }
+}
+
+/** A model on a device, in a process of its own. */
+export class Scorer {
+  private constructor(
+    readonly model: Model,
+    readonly device: Device,
+    private readonly child: ScorerProcess,
+  ) {}
+
+  /** Each provider is tried in a fresh process, since a driver that fails may take its process along. */
+  static async start(model: Model, options: ScorerOptions, job: Job): Promise<Scorer> {
+    const { device, cudaFolder, nodePath } = options;
+    const gpus = gpuProviders();
+    const providers: Provider[] =
+      device === 'cpu' ? [] : gpus.filter((gpu) => device === 'auto' || device === 'gpu' || device === gpu);
+    const refusals =
+      device !== 'cpu' && providers.length === 0 ? ['This platform has no such GPU provider.'] : [];
+    if (device === 'cpu' || device === 'auto') providers.push('cpu');
+
+    for (const provider of providers) {
+      job.signal.throwIfAborted();
+      job.report({ stage: `Checking ${providerNames[provider]}`, done: 0, total: 0 });
+      const precision = options.precision ?? (provider === 'cpu' ? 'fp32' : 'fp16');
+      let child: ScorerProcess;
+      try {
+        const env = provider === 'cuda' ? cudaEnvironment(cudaFolder) : {};
+        child = new ScorerProcess({ env, nodePath, report: job.report });
+        await orStop(child, job, child.calls.useProvider(provider, precision, device === 'auto'));
+      } catch (error) {
+        if (provider === 'cpu' || job.signal.aborted) throw error;
+        refusals.push(`${providerNames[provider]}: ${reasonOf(error).replace(/\.$/, '')}.`);
+        continue;
+      }
+      await orStop(child, job, child.calls.load(model));
+      return new Scorer(model, { provider, precision, refusals }, child);
+    }
+    throw new UserError(`No GPU can be used. ${refusals.join(' ')}`);
+  }
+
+  /** False after a crash or a close. */
+  get alive(): boolean {
+    return this.child.alive;
+  }
+
+  /** How many batches to send ahead, so that the next images are ready when the device is. */
+  get lookahead(): number {
+    return this.device.provider === 'cpu' ? 3 : 24;
+  }
+
+  score(batch: Batch): Promise<BatchResult> {
+    return this.child.calls.score(batch);
+  }
+
+  close(): void {
+    this.child.stop();
+  }
+}
