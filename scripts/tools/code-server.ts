@@ -1,10 +1,11 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { findConda, installedTool, installFromCondaForge, installOnce } from './install';
-import { npm, run } from './programs';
+import { npm } from './programs';
 
 const condaRelease = '4.114.0';
 const npmRelease = '4.117.0';
@@ -88,7 +89,7 @@ async function commandLine(options: CodeServerOptions): Promise<[string, string[
 
 export async function installExtension(vsix: string, options: CodeServerOptions): Promise<void> {
   const [node, args, env] = await commandLine(options);
-  await run(node, [...args, '--install-extension', vsix, '--force'], { env });
+  await promisify(execFile)(node, [...args, '--install-extension', vsix, '--force'], { env });
 }
 
 export async function startCodeServer(options: CodeServerOptions): Promise<CodeServer> {
