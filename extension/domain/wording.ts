@@ -30,3 +30,8 @@ export function parseFraction(text: string): number {
   const value = Number(`${digits}e${Number(exponent) - (match[2] ? 2 : 0)}`) / Number(match[3] ?? 1);
   return Number.isFinite(value) ? value : NaN;
 }
+
+export function datasetName(paths: readonly string[]): string {
+  const first = paths[0].split(/[\\/]/).findLast((part) => part !== '') ?? paths[0];
+  return paths.length === 1 ? first : `${first} and ${paths.length - 1} more`;
+}

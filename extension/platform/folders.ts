@@ -13,3 +13,7 @@ export function bundlePath(...parts: string[]): string {
 export function cachePath(...parts: string[]): string {
   return resolve(process.env.PRM_LENS_CACHE || envPaths('prm-lens', { suffix: '' }).cache, ...parts);
 }
+
+export function samplePath(): string {
+  return bundlePath('..', 'media', 'sample');
+}

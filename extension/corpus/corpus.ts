@@ -1,0 +1,151 @@
+import { bisScore, bisTerms } from '../domain/bis';
+import { UserError } from '../domain/errors';
+import { lastAtMost } from '../domain/ordering';
+import type { Rollout } from '../domain/rollout';
+import { joinColumns, type Columns } from './columns';
+import { changedFileError, fileState, type FileState } from './file-state';
+import { linesOf, rolloutsOf, type RowBatch } from './row-batch';
+import { indexOfName, type Segment } from './segment';
+import type { SourceFile } from './source-files';
+
+export interface CorpusFile
+  extends SourceFile, FileState, Pick<Segment, 'formats' | 'badLines' | 'badLineCount'> {
+  firstRow: number;
+  rowCount: number;
+}
+
+/** For each row, and NaN where it has no MC score. */
+export type RowTerms = Record<'mixture' | 'reliability' | 'positiveShare' | 'meanMc', Float64Array>;
+
+const batchBytes = 8 * 2 ** 20;
+const maxSources = 0xffff;
+
+/** The index of a data set as it stood at one moment. Rows count from 0 across its files. It never changes. */
+export class Corpus {
+  readonly files: CorpusFile[] = [];
+  readonly sources: string[];
+  readonly columns: Columns;
+  /** Row r has the steps from `stepStart[r]` up to `stepStart[r + 1]` in the step columns. */
+  readonly stepStart: Uint32Array;
+  readonly rowCount: number;
+  readonly stepCount: number;
+  private readonly firstRows: number[];
+  private rowTerms?: RowTerms;
+  private anyMc?: boolean;
+
+  constructor(indexed: { file: SourceFile & FileState; segment: Segment }[]) {
+    this.columns = joinColumns(indexed.map(({ segment }) => segment.columns));
+    const { source, steps } = this.columns;
+    const sources = new Map<string, number>();
+    let row = 0;
+    for (const { file, segment } of indexed) {
+      const { formats, badLines, badLineCount, sourceNames } = segment;
+      const rowCount = segment.columns.offset.length;
+      this.files.push({ ...file, formats, badLines, badLineCount, firstRow: row, rowCount });
+      const renamed: number[] = [];
+      for (const end = row + rowCount; row < end; row++) {
+        source[row] = renamed[source[row]] ??= indexOfName(sources, sourceNames[source[row]] || file.name);
+      }
+      if (sources.size > maxSources) throw new UserError(`The data set has more than ${maxSources} sources.`);
+    }
+    this.sources = [...sources.keys()];
+    this.firstRows = this.files.map((file) => file.firstRow);
+    this.rowCount = row;
+    this.stepStart = new Uint32Array(row + 1);
+    for (let at = 0; at < row; at++) this.stepStart[at + 1] = this.stepStart[at] + steps[at];
+    this.stepCount = this.stepStart[row];
+  }
+
+  get terms(): RowTerms {
+    return (this.rowTerms ??= this.termsOf(this.columns.score));
+  }
+
+  /** The terms under other step scores, such as corrected ones. */
+  termsOf(scores: Float64Array): RowTerms {
+    const [mixture, reliability, positiveShare, meanMc] = Array.from(
+      { length: 4 },
+      () => new Float64Array(this.rowCount),
+    );
+    for (let row = 0; row < this.rowCount; row++) {
+      const terms = bisTerms(scores, this.stepStart[row], this.stepStart[row + 1]);
+      mixture[row] = terms?.mixture ?? NaN;
+      reliability[row] = terms?.reliability ?? NaN;
+      positiveShare[row] = terms?.positiveShare ?? NaN;
+      meanMc[row] = terms?.meanMc ?? NaN;
+    }
+    return { mixture, reliability, positiveShare, meanMc };
+  }
+
+  get hasMc(): boolean {
+    return (this.anyMc ??= this.columns.score.some((score) => !Number.isNaN(score)));
+  }
+
+  bis(row: number, alpha: number): number {
+    const { mixture, reliability } = this.terms;
+    return bisScore(mixture[row], reliability[row], alpha);
+  }
+
+  /** The MC score at an index of the step columns, or NaN where nothing was sampled. */
+  measuredMc(step: number): number {
+    return this.columns.total[step] === 0 ? NaN : this.columns.score[step];
+  }
+
+  /** The row that holds an index of the step columns. */
+  rowOfStep(step: number): number {
+    return lastAtMost(this.stepStart, step);
+  }
+
+  fileOf(row: number): CorpusFile {
+    if (!(row >= 0 && row < this.rowCount)) throw new UserError('That rollout is no longer in the data set.');
+    return this.files[lastAtMost(this.firstRows, row)];
+  }
+
+  sourceOf(row: number): string {
+    return this.sources[this.columns.source[row]];
+  }
+
+  allRows(): Uint32Array {
+    const rows = new Uint32Array(this.rowCount);
+    for (let row = 0; row < rows.length; row++) rows[row] = row;
+    return rows;
+  }
+
+  read(row: number): Rollout {
+    const [[, rollout]] = rolloutsOf(this.batchOf(Uint32Array.of(row)));
+    if (rollout.steps.length !== this.columns.steps[row]) throw changedFileError(this.fileOf(row).path);
+    return rollout;
+  }
+
+  readLine(row: number): Buffer {
+    const [line] = linesOf(this.batchOf(Uint32Array.of(row)));
+    return line;
+  }
+
+  /** Cuts ascending rows into jobs for workers. */
+  *batches(rows: Uint32Array): Generator<RowBatch> {
+    for (let from = 0, to = 0; from < rows.length; from = to) {
+      const { firstRow, rowCount } = this.fileOf(rows[from]);
+      for (let bytes = 0; to < rows.length && rows[to] < firstRow + rowCount && bytes < batchBytes; to++) {
+        bytes += this.columns.length[rows[to]];
+      }
+      yield this.batchOf(rows.slice(from, to));
+    }
+  }
+
+  private batchOf(rows: Uint32Array): RowBatch {
+    const file = this.fileOf(rows[0]);
+    // Rows stay where they are in a file that grows, as one does while labels are generated into it.
+    const now = fileState(file.linesPath);
+    if (!now || (now.signature !== file.signature && now.size <= file.size))
+      throw changedFileError(file.path);
+    const offset = new Float64Array(rows.length);
+    const length = new Uint32Array(rows.length);
+    const part = new Uint16Array(rows.length);
+    rows.forEach((row, at) => {
+      offset[at] = this.columns.offset[row];
+      length[at] = this.columns.length[row];
+      part[at] = this.columns.part[row];
+    });
+    return { path: file.linesPath, rows, offset, length, part };
+  }
+}

@@ -1,0 +1,41 @@
+import { imageSize } from 'image-size';
+import { messageOf } from '../../domain/errors';
+import { formatBytes } from '../../domain/wording';
+import { limits } from '../../formats/limits';
+import type { MissingImage } from './image-finder';
+import type { ImageFile } from './places';
+
+export interface LoadedImage {
+  bytes: Buffer;
+  /** By content: many of VisualProcessBench's `.png` files are JPEG. */
+  mime: string;
+  width: number;
+  height: number;
+}
+
+const signatures: [RegExp, string][] = [
+  [/^\x89PNG/, 'image/png'],
+  [/^\xff\xd8\xff/, 'image/jpeg'],
+  [/^GIF8/, 'image/gif'],
+  [/^RIFF[^]{4}WEBP/, 'image/webp'],
+  [/^BM/, 'image/bmp'],
+];
+
+/** A data set may name any file, so only what is an image by its content ever leaves this function. */
+export async function loadImage(file: ImageFile): Promise<LoadedImage | MissingImage> {
+  const refuse = (cause: string): MissingImage => ({ cause, tried: [file.location] });
+  if (file.size > limits.imageBytes)
+    return refuse(`It is larger than the limit of ${formatBytes(limits.imageBytes)}.`);
+  try {
+    const bytes = await file.read();
+    const mime = signatures.find(([signature]) => signature.test(bytes.toString('latin1', 0, 12)))?.[1];
+    if (!mime) return refuse('It is not a PNG, JPEG, GIF, WebP or BMP image.');
+    const { width, height } = imageSize(bytes);
+    if (width * height <= limits.imagePixels) return { bytes, mime, width, height };
+    return refuse(
+      `It has ${width} × ${height} pixels, and the limit is ${limits.imagePixels / 1e6} million.`,
+    );
+  } catch (error) {
+    return refuse(`It could not be read: ${messageOf(error)}.`);
+  }
+}

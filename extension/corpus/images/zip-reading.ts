@@ -1,0 +1,102 @@
+import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import yauzl from 'yauzl';
+
+/** `numbers` holds the fields of ZipEntry, in order, for each name. */
+export interface ZipListing {
+  names: string[];
+  numbers: Float64Array;
+}
+
+export interface ZipEntry {
+  headerOffset: number;
+  compressedSize: number;
+  size: number;
+  method: number;
+}
+
+/** yauzl makes two small reads for each entry, and the real archive has 214,557 of them. */
+class ReadAheadFile extends yauzl.RandomAccessReader {
+  private readonly block = Buffer.allocUnsafeSlow(1 << 18);
+  private start = 0;
+  private end = 0;
+
+  constructor(private readonly file: number) {
+    super();
+  }
+
+  override read(
+    target: Buffer,
+    offset: number,
+    length: number,
+    position: number,
+    done: (error: Error | null, bytes?: number) => void,
+  ): void {
+    if (position < this.start || position + length > this.end) {
+      this.start = position;
+      this.end = position + readSync(this.file, this.block, 0, this.block.length, position);
+    }
+    const copied = this.block.copy(
+      target,
+      offset,
+      position - this.start,
+      Math.min(position + length, this.end) - this.start,
+    );
+    queueMicrotask(() => done(null, copied));
+  }
+
+  override _readStreamForRange(start: number, end: number): Readable {
+    return createReadStream('', { fd: this.file, start, end: end - 1, autoClose: false });
+  }
+}
+
+async function withZip<Result>(path: string, use: (zip: yauzl.ZipFile) => Promise<Result>): Promise<Result> {
+  const file = openSync(path, 'r');
+  try {
+    const options = { autoClose: false, decodeStrings: false };
+    return await use(
+      await yauzl.fromRandomAccessReaderPromise(new ReadAheadFile(file), fstatSync(file).size, options),
+    );
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function listZip(path: string): Promise<ZipListing> {
+  return withZip(path, async (zip) => {
+    const names: string[] = [];
+    const numbers: number[] = [];
+    for await (const entry of zip.eachEntry()) {
+      // Linux's zip writes UTF-8 names without saying so.
+      names.push(entry.fileNameRaw.toString().replaceAll('\\', '/'));
+      numbers.push(
+        entry.relativeOffsetOfLocalHeader,
+        entry.compressedSize,
+        entry.uncompressedSize,
+        entry.compressionMethod,
+      );
+    }
+    return { names, numbers: Float64Array.from(numbers) };
+  });
+}
+
+export function readZipEntry(path: string, entry: ZipEntry): Promise<Buffer> {
+  return withZip(path, async (zip) => {
+    const header = { relativeOffsetOfLocalHeader: entry.headerOffset, compressedSize: entry.compressedSize };
+    const { fileDataStart } = await zip.readLocalFileHeaderPromise(header as yauzl.Entry, { minimal: true });
+    const { compressedSize, size, method } = entry;
+    const stream = await new Promise<Readable>((resolve, reject) =>
+      zip.openReadStreamLowLevel(
+        fileDataStart,
+        compressedSize,
+        0,
+        compressedSize,
+        method !== 0,
+        size,
+        (error, opened) => (error ? reject(error) : resolve(opened)),
+      ),
+    );
+    return buffer(stream);
+  });
+}

@@ -1,0 +1,17 @@
+import type { RolloutId } from './rollout';
+
+/** One model's scores under one protocol, or one imported file's. */
+export interface ScoreSet {
+  /** The same wherever the same model and protocol are run, so that shards merge. */
+  key: string;
+  name: string;
+  /** A `baseline` is an untrained judge, and `synthetic` scores come from no model at all. */
+  kind: 'model' | 'baseline' | 'imported' | 'synthetic';
+  /** What a score means, such as "cumulative: P(all steps so far are correct)". */
+  meaning?: string;
+}
+
+/** P(correct) for each step, or why there is none. */
+export type ScoreOutcome = { scores: number[]; error?: undefined } | { scores?: undefined; error: string };
+
+export type RolloutScores = { rollout: RolloutId } & ScoreOutcome;
