@@ -1,0 +1,24 @@
+import Sqlite, { type Database } from 'better-sqlite3';
+import { UserError } from '../domain/errors';
+import { sqliteBindingPath } from './sqlite-binding';
+
+/** better-sqlite3 13 crashes the process on an older N-API, so this comes before it loads. */
+export function checkDatabaseSupport(): void {
+  if (Number(process.versions.napi) >= 10) return;
+  throw new UserError(
+    `This needs the project's database, which needs Node 22.14 or later; this is Node ${process.versions.node}.`,
+  );
+}
+
+export function connect(path: string): Database {
+  checkDatabaseSupport();
+  return new Sqlite(path, { nativeBinding: sqliteBindingPath(), timeout: 20_000 });
+}
+
+export function isSound(database: Database): boolean {
+  return database.pragma('quick_check(1)', { simple: true }) === 'ok';
+}
+
+export function formatVersion(database: Database): number {
+  return database.pragma('user_version', { simple: true }) as number;
+}

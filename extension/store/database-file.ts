@@ -1,0 +1,134 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Database } from 'better-sqlite3';
+import { messageOf, UserError } from '../domain/errors';
+import { backUp, backupMilliseconds, listBackups, millisecondsSinceBackup } from './backups';
+import { connect, formatVersion, isSound } from './connection';
+
+export interface Schema {
+  /** Entry n turns format version n into n + 1. A released entry never changes. */
+  migrations: string[];
+  /** Precious data is checked when it is opened, and backed up as it changes. */
+  precious: boolean;
+}
+
+const causes: [RegExp, string][] = [
+  [/FULL|ENOSPC|EDQUOT/, 'The disk is full. Free some space and try again.'],
+  [/DBMOVED/, 'It was moved or replaced while it was open. Try again.'],
+  [
+    /READONLY|CANTOPEN|EACCES|EPERM|EROFS/,
+    'Its folder is read-only. Make it writable, or open a folder that is.',
+  ],
+  [/BUSY/, 'Another program has kept it locked. Close that program and try again.'],
+  [/IOERR/, 'The disk refused the write; it may be full or over its quota.'],
+];
+
+/**
+ * One SQLite file, opened on first use and created on the first write. It keeps SQLite's rollback journal,
+ * because a write-ahead log does not work on NFS, where home folders often are.
+ */
+export class DatabaseFile {
+  private database?: Database;
+  private backupTimer?: NodeJS.Timeout;
+
+  constructor(
+    readonly path: string,
+    private readonly schema: Schema,
+  ) {}
+
+  /** Gives undefined where nothing has been stored yet. */
+  read<Result>(query: (database: Database) => Result): Result | undefined {
+    return this.database || existsSync(this.path) ? this.guarded(query) : undefined;
+  }
+
+  /** One transaction, which is on the disk when this returns. */
+  write<Result>(change: (database: Database) => Result): Result {
+    const result = this.guarded((database) => database.transaction(change).immediate(database));
+    if (this.schema.precious) this.backupTimer ??= setTimeout(() => this.backUpIfDue(), 2000).unref();
+    return result;
+  }
+
+  close(): void {
+    if (this.backupTimer) this.backUpIfDue();
+    this.disconnect();
+  }
+
+  private disconnect(): void {
+    clearTimeout(this.backupTimer);
+    this.database?.close();
+    this.backupTimer = this.database = undefined;
+  }
+
+  private backUpIfDue(): void {
+    clearTimeout(this.backupTimer);
+    this.backupTimer = undefined;
+    try {
+      const wait = backupMilliseconds - millisecondsSinceBackup(this.path);
+      if (wait > 0) this.backupTimer = setTimeout(() => this.backUpIfDue(), wait).unref();
+      else if (this.database) backUp(this.database);
+    } catch {
+      // The labels themselves are saved, and the next write tries again.
+    }
+  }
+
+  private guarded<Result>(use: (database: Database) => Result): Result {
+    try {
+      return use((this.database ??= this.open()));
+    } catch (error) {
+      const code = String((error as { code?: unknown }).code);
+      const cause = causes.find(([pattern]) => pattern.test(code))?.[1];
+      const damaged = /CORRUPT|NOTADB/.test(code);
+      if (!cause && !damaged) throw error;
+      // The next use starts afresh, and so finds a file that has been put right.
+      if (!this.database?.inTransaction) this.disconnect();
+      throw damaged
+        ? this.damageError()
+        : new UserError(`${this.path} could not be used (${messageOf(error)}). ${cause}`);
+    }
+  }
+
+  private damageError(): UserError {
+    const remedy = this.schema.precious
+      ? 'Run "PRM Lens: Restore Labels from Backup" or "prm-lens labels restore".'
+      : 'Move it away; scores can be computed or imported again.';
+    return new UserError(`${this.path} is damaged, and has been left as it is. ${remedy}`);
+  }
+
+  private open(): Database {
+    const existed = existsSync(this.path);
+    if (mkdirSync(dirname(this.path), { recursive: true })) {
+      writeFileSync(join(dirname(this.path), '.gitignore'), '*.db\n*.db-journal\n*.damaged\nbackups/\n');
+    }
+    const database = connect(this.path);
+    try {
+      database.pragma('synchronous = FULL');
+      const { migrations, precious } = this.schema;
+      const version = formatVersion(database);
+      if (version > migrations.length) {
+        throw new UserError(
+          `${this.path} has format version ${version}, from a newer PRM Lens. Update PRM Lens to open it.`,
+        );
+      }
+      // SQLite takes a file that was cut to nothing for a new one.
+      const emptied = existed && version === 0 && listBackups(this.path).length > 0;
+      if (precious && (emptied || !isSound(database))) throw this.damageError();
+      if (version < migrations.length) migrate(database, migrations);
+      // Cutting the journal short is durable without the second sync that deleting it needs.
+      database.pragma('journal_mode = TRUNCATE');
+      return database;
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+}
+
+function migrate(database: Database, migrations: string[]): void {
+  database
+    .transaction(() => {
+      // Read again under the lock: another process may have got here first.
+      for (const migration of migrations.slice(formatVersion(database))) database.exec(migration);
+      database.pragma(`user_version = ${migrations.length}`);
+    })
+    .immediate();
+}
