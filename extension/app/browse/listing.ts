@@ -1,0 +1,126 @@
+import { rolloutId } from '../../corpus/identity';
+import { disagreementOf } from '../../domain/disagreement';
+import { unwatchedJob, type Job } from '../../domain/job';
+import { labelsOf, skipReason } from '../../domain/marks';
+import { isLowMc } from '../../domain/mc';
+import { sortRowsByKey } from '../../domain/ordering';
+import type { ListItem } from '../../protocol/views';
+import type { Dataset } from '../dataset';
+import { evaluateFilter, type Matches } from '../filter/evaluate';
+import { sortFor } from '../filter/vocabulary';
+import { chosenScoreSet } from '../model-scores';
+import { unlessProjectFails } from './rollout-view';
+
+const partialMilliseconds = 300;
+let lastToken = 0;
+
+/** The rows that one filter and sort gave. It does not follow later labels, so rows never move under the user. */
+export class Listing {
+  rows: Uint32Array = new Uint32Array();
+  token = ++lastToken;
+  complete = false;
+  /** Settles when there is something to show. */
+  readonly started: Promise<void>;
+  private steps?: Uint8Array;
+  private failure?: Error;
+  private readonly controller = new AbortController();
+
+  constructor(
+    readonly dataset: Dataset,
+    readonly filter: string,
+    sort: string,
+    /** Called when a text search has found more. */
+    onGrowth: () => void,
+  ) {
+    this.started = new Promise((resolve) => {
+      let shown = false;
+      const show = (): void => {
+        if (shown) onGrowth();
+        shown = true;
+        resolve();
+      };
+      this.fill(sort, { ...unwatchedJob, signal: this.controller.signal }, show).catch((error: Error) => {
+        this.failure = error;
+        if (!shown || !this.controller.signal.aborted) show();
+      });
+    });
+  }
+
+  throwIfFailed(): void {
+    if (this.failure) throw this.failure;
+  }
+
+  cancel(): void {
+    this.controller.abort();
+  }
+
+  /** The steps of a row that made the filter match. */
+  matchedSteps(row: number): number[] {
+    const { stepStart } = this.dataset.corpus;
+    return [...(this.steps?.subarray(stepStart[row], stepStart[row + 1]) ?? [])].flatMap((bit, step) =>
+      bit ? [step] : [],
+    );
+  }
+
+  page(start: number, count: number): ListItem[] {
+    const scoreSet = unlessProjectFails(() => chosenScoreSet(this.dataset));
+    return Array.from(this.rows.subarray(start, start + count), (row) =>
+      listItem(this.dataset, row, scoreSet?.key),
+    );
+  }
+
+  private async fill(sort: string, job: Job, show: () => void): Promise<void> {
+    const keyOf = await sortFor(this.dataset, sort).key?.(this.dataset, job);
+    const take = ({ rows, steps }: Matches): void => {
+      this.rows = keyOf ? sortRowsByKey(rows, keyOf) : rows;
+      this.steps = steps;
+      this.token = ++lastToken;
+    };
+    let due = 0;
+    take(
+      await evaluateFilter(this.dataset, this.filter, job, (soFar) => {
+        if (Date.now() < due) return;
+        take(soFar());
+        due = Date.now() + partialMilliseconds;
+        show();
+      }),
+    );
+    this.complete = true;
+    show();
+  }
+}
+
+function listItem({ corpus, workbench, options }: Dataset, row: number, scoreSet?: string): ListItem {
+  const { project, annotator, settings } = workbench;
+  const rollout = corpus.read(row);
+  const id = rolloutId(rollout);
+  const marks = unlessProjectFails(() => project.labels.marksOf(id)) ?? [];
+  const item: ListItem = {
+    row,
+    source: corpus.sourceOf(row),
+    line: corpus.columns.line[row],
+    question: rollout.question
+      .slice(0, 400)
+      .replace(/<image ?\d*>/g, '')
+      .trim()
+      .slice(0, 160),
+    steps: rollout.steps.length,
+    labelled: labelsOf(marks, annotator, rollout.steps.length).filter((label) => label !== null).length,
+    skipped: skipReason(marks, annotator) !== undefined,
+  };
+  const bis = corpus.bis(row, settings.alpha);
+  if (options.blind || Number.isNaN(bis)) return item;
+  const mc = rollout.steps.map((_, step) => corpus.measuredMc(corpus.stepStart[row] + step));
+  const model =
+    scoreSet === undefined
+      ? undefined
+      : project.scores.scoresOf(id).find(({ set }) => set.key === scoreSet)?.scores;
+  return {
+    ...item,
+    bis,
+    mc: mc.map((score) => (Number.isNaN(score) ? null : score)),
+    lowMc: mc.filter((score) => isLowMc(score, settings.lowMcCutoff)).length,
+    disagreements: mc.filter((score, step) => disagreementOf(score, model?.[step] ?? NaN, options.threshold))
+      .length,
+  };
+}

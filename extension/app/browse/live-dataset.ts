@@ -1,0 +1,172 @@
+import { fileState } from '../../corpus/file-state';
+import { checkNotEmpty, indexCorpus } from '../../corpus/indexing';
+import { listDataFiles } from '../../corpus/source-files';
+import { messageOf, UserError } from '../../domain/errors';
+import { unwatchedJob, type Progress } from '../../domain/job';
+import type { Topic } from '../../protocol/notices';
+import type { DatasetOptions } from '../../protocol/views';
+import { Dataset } from '../dataset';
+import { addSampleScores } from '../sample';
+import { waitFor } from '../shared-work';
+import type { Workbench } from '../workbench';
+import { Listing } from './listing';
+import { unlessProjectFails } from './rollout-view';
+
+const partialMilliseconds = 700;
+
+/** An open editor's data set, which follows its files as they change. */
+export class LiveDataset {
+  /** The latest snapshot. While the first indexing runs, it holds the rows so far. */
+  current?: Dataset;
+  indexing?: Progress;
+  stopped = false;
+  error?: string;
+  private whole = false;
+  private loading?: { done: Promise<void>; controller: AbortController };
+  private readonly lifetime = new AbortController();
+  private seenFiles = '';
+  private list?: { key: string; listing: Listing };
+
+  constructor(
+    readonly workbench: Workbench,
+    readonly paths: readonly string[],
+    readonly options: DatasetOptions,
+    readonly notify: (topic: Topic) => void,
+  ) {
+    this.reload();
+  }
+
+  get listing(): Listing {
+    if (!this.list) throw new UserError('The list is not ready yet.');
+    return this.list.listing;
+  }
+
+  get isWhole(): boolean {
+    return this.whole;
+  }
+
+  /** Polling, unlike change events, also works on network file systems and outside the workspace. */
+  followFiles(): void {
+    if (!this.loading && !this.stopped && this.describeFiles() !== this.seenFiles) this.reload();
+  }
+
+  /** The whole data set, as its files are now. */
+  async ready(signal: AbortSignal): Promise<Dataset> {
+    this.followFiles();
+    const dataset = await this.settled(signal);
+    if (!this.whole)
+      throw new UserError(
+        'Indexing was cancelled, so only a part of the data set is known. Resume it first.',
+      );
+    return dataset;
+  }
+
+  /** What there is once indexing has ended or been cancelled. */
+  async settled(signal: AbortSignal): Promise<Dataset> {
+    if (this.loading) await waitFor(this.loading.done, signal);
+    if (this.error || !this.current)
+      throw new UserError(this.error ?? 'Indexing was cancelled. Resume it first.');
+    return this.current;
+  }
+
+  async query(
+    query: { filter: string; sort: string; edition: number },
+    signal: AbortSignal,
+  ): Promise<Listing> {
+    const plain = query.filter.trim() === '' && query.sort === 'file';
+    const dataset = this.current && (plain || this.whole) ? this.current : await this.settled(signal);
+    const key = JSON.stringify([
+      query.filter,
+      query.sort,
+      query.edition,
+      this.options,
+      this.workbench.settings,
+    ]);
+    if (this.list?.key !== key || this.list.listing.dataset !== dataset) {
+      this.list?.listing.cancel();
+      this.list = { key, listing: new Listing(dataset, query.filter, query.sort, () => this.notify('list')) };
+    }
+    const { listing } = this.list;
+    await waitFor(listing.started, signal);
+    listing.throwIfFailed();
+    return listing;
+  }
+
+  configure(changes: Partial<DatasetOptions>): void {
+    // The order of a list that was made with open eyes would give scores away.
+    if (changes.blind && !this.options.blind) this.dropList();
+    Object.assign(this.options, changes);
+    this.notify('dataset');
+  }
+
+  reload(): void {
+    if (this.loading) return;
+    this.seenFiles = this.describeFiles();
+    this.stopped = false;
+    const controller = new AbortController();
+    const done = this.load(controller.signal)
+      .then(
+        () => (this.error = undefined),
+        (error: unknown) => {
+          this.stopped = controller.signal.aborted;
+          this.error = this.stopped ? undefined : messageOf(error);
+        },
+      )
+      .then(() => {
+        this.loading = this.indexing = undefined;
+        this.notify('dataset');
+      });
+    this.loading = { done, controller };
+  }
+
+  cancelIndexing(): void {
+    this.loading?.controller.abort();
+  }
+
+  close(): void {
+    this.cancelIndexing();
+    this.dropList();
+    this.lifetime.abort();
+  }
+
+  private dropList(): void {
+    this.list?.listing.cancel();
+    this.list = undefined;
+  }
+
+  private async load(signal: AbortSignal): Promise<void> {
+    let due = 0;
+    const report = (progress: Progress): void => {
+      this.indexing = progress;
+      this.notify('indexing');
+    };
+    const corpus = await indexCorpus(this.paths, { signal, report }, (soFar) => {
+      if (this.whole || Date.now() < due) return;
+      const partial = soFar();
+      if (partial.rowCount === 0) return;
+      this.current = new Dataset(this.workbench, this.paths, partial, this.options, this.lifetime.signal);
+      due = Date.now() + partialMilliseconds;
+      this.notify('dataset');
+    });
+    checkNotEmpty(corpus);
+    const dataset = new Dataset(this.workbench, this.paths, corpus, this.options, this.lifetime.signal);
+    this.current = dataset;
+    this.whole = true;
+    unlessProjectFails(() => addSampleScores(dataset));
+    // Label filters, siblings and progress all need it. Whoever asks first is told of a failure.
+    dataset.content(unwatchedJob).then(
+      () => this.notify('content'),
+      () => undefined,
+    );
+  }
+
+  private describeFiles(): string {
+    try {
+      return listDataFiles(this.paths)
+        .map((path) => `${path} ${fileState(path)?.signature}`)
+        .join('\n');
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+}

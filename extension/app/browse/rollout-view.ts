@@ -1,0 +1,108 @@
+import type { Corpus } from '../../corpus/corpus';
+import { rolloutId } from '../../corpus/identity';
+import { binomialInterval } from '../../domain/beta';
+import { disagreementOf } from '../../domain/disagreement';
+import { UserError } from '../../domain/errors';
+import type { Job } from '../../domain/job';
+import { isLowMc, isSampled } from '../../domain/mc';
+import type { McScore } from '../../domain/rollout';
+import type { RolloutRef } from '../../protocol/calls/browse';
+import type { RolloutView, StepView } from '../../protocol/views';
+import type { Dataset } from '../dataset';
+import { visibleMarks } from '../labels/editing';
+import { chosenScoreSet } from '../model-scores';
+import { rememberShown } from './shown-rollouts';
+
+/** A project that cannot be read must not hide the data. The summary says what is wrong with it. */
+export function unlessProjectFails<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+function bisView(corpus: Corpus, row: number, alpha: number): RolloutView['bis'] {
+  const value = corpus.bis(row, alpha);
+  if (Number.isNaN(value)) return undefined;
+  const { source } = corpus.columns;
+  const standing = { rank: 1, tied: 0, of: 0 };
+  const { firstRow, rowCount } = corpus.fileOf(row);
+  for (let other = firstRow; other < firstRow + rowCount; other++) {
+    const theirs = corpus.bis(other, alpha);
+    if (source[other] !== source[row] || Number.isNaN(theirs)) continue;
+    standing.of++;
+    // Ties go by file order, as they do in a selection.
+    if (theirs > value || (theirs === value && other < row)) standing.rank++;
+    if (theirs === value && other !== row) standing.tied++;
+  }
+  return {
+    value,
+    mixture: corpus.terms.mixture[row],
+    reliability: corpus.terms.reliability[row],
+    alpha,
+    ...standing,
+  };
+}
+
+function mcView(mc: McScore, cutoff: number): StepView['mc'] {
+  const { correct, total } = mc;
+  const interval =
+    correct !== undefined && total && correct <= total ? binomialInterval(correct, total) : undefined;
+  return { ...mc, sampled: isSampled(mc), low: isLowMc(mc.score, cutoff), interval };
+}
+
+/** The one place where a rollout is made ready for a webview, and so where blind mode is enforced. */
+export function rolloutView(dataset: Dataset, row: number, forceBlind = false): RolloutView {
+  const { corpus, workbench, options } = dataset;
+  const blind = forceBlind || options.blind;
+  const rollout = corpus.read(row);
+  const id = rolloutId(rollout);
+  const file = corpus.fileOf(row);
+  rememberShown(id, { rollout, file });
+  const { question, prompt, answer, images } = rollout;
+  const blindView: RolloutView = {
+    ...{ id, row, source: corpus.sourceOf(row), file: file.path, line: corpus.columns.line[row] },
+    ...{ question, prompt, answer, images, blind, annotator: workbench.annotator },
+    steps: rollout.steps.map(({ text }) => ({ text })),
+    marks: unlessProjectFails(() => visibleMarks(workbench, id, blind)) ?? [],
+  };
+  if (blind) return blindView;
+
+  const scores = unlessProjectFails(() => {
+    const chosen = chosenScoreSet(dataset);
+    return workbench.project.scores
+      .scoresOf(id)
+      .map((entry) => ({ ...entry, chosen: entry.set.key === chosen?.key }));
+  });
+  const chosenScores = scores?.find((entry) => entry.chosen)?.scores;
+  return {
+    ...blindView,
+    steps: rollout.steps.map(({ text, mc, fileLabel, fileScore }, index) => {
+      const model = chosenScores?.[index] ?? fileScore;
+      const disagreement = disagreementOf(
+        mc && isSampled(mc) ? mc.score : NaN,
+        model ?? NaN,
+        options.threshold,
+      );
+      return { text, fileLabel, model, disagreement, mc: mc && mcView(mc, workbench.settings.lowMcCutoff) };
+    }),
+    bis: bisView(corpus, row, workbench.settings.alpha),
+    policyModel: rollout.policyModel,
+    outcome: rollout.outcome,
+    scores,
+    threshold: options.threshold,
+  };
+}
+
+/** Where a rollout is now. */
+export async function findRow(
+  dataset: Dataset,
+  { id, row }: RolloutRef,
+  job: Job,
+): Promise<number | undefined> {
+  const { corpus } = dataset;
+  if (row !== undefined && row < corpus.rowCount && rolloutId(corpus.read(row)) === id) return row;
+  return (await dataset.content(job)).ids.rowsOf(id).at(0);
+}

@@ -1,0 +1,80 @@
+import { resolve } from 'node:path';
+import { indexContent, type ContentIndex } from '../corpus/content-index';
+import type { Corpus } from '../corpus/corpus';
+import { ImageFinder } from '../corpus/images/image-finder';
+import { checkNotEmpty, indexCorpus } from '../corpus/indexing';
+import { quoteValue } from '../domain/filter-syntax';
+import { unwatchedJob, type Job } from '../domain/job';
+import type { DatasetOptions } from '../protocol/views';
+import { SharedWork } from './shared-work';
+import type { Workbench } from './workbench';
+
+export const defaultOptions: DatasetOptions = { blind: false, threshold: 0.5, imageFolders: [] };
+
+/** A data set as it stood at one moment, with the project that it is seen through. */
+export class Dataset {
+  /** Indexes of the step columns, by the name that the filter `set:NAME` knows them by. */
+  readonly stepSets = new Map<string, ArrayLike<number>>();
+  private readonly contentIndex: SharedWork<ContentIndex>;
+  private finder?: { folders: string[]; finder: ImageFinder };
+
+  constructor(
+    readonly workbench: Workbench,
+    /** The files and folders that the user opened. */
+    readonly paths: readonly string[],
+    readonly corpus: Corpus,
+    /** Shared with the editor, which changes them in place. */
+    readonly options: DatasetOptions,
+    closed = unwatchedJob.signal,
+  ) {
+    this.contentIndex = new SharedWork((job) => indexContent(corpus, job), closed);
+  }
+
+  /** The files that no output may replace. */
+  get inputs(): string[] {
+    return this.corpus.files.map((file) => file.path);
+  }
+
+  /** Parses every row the first time, and is cached on disk after that. */
+  content(job: Job): Promise<ContentIndex> {
+    return this.contentIndex.get(job);
+  }
+
+  get contentIfReady(): ContentIndex | undefined {
+    return this.contentIndex.result;
+  }
+
+  get images(): ImageFinder {
+    const folders = this.options.imageFolders;
+    if (this.finder?.folders !== folders) {
+      this.finder = {
+        folders,
+        finder: new ImageFinder(folders, async () => (await this.content(unwatchedJob)).imagePaths),
+      };
+    }
+    return this.finder.finder;
+  }
+
+  /** Returns the filter that shows exactly these steps, as a table's cell or a chart's bar may want. */
+  nameSteps(name: string, steps: ArrayLike<number>): string {
+    this.stepSets.set(name, steps);
+    return `set:${quoteValue(name)}`;
+  }
+}
+
+export async function openDataset(
+  workbench: Workbench,
+  paths: readonly string[],
+  job: Job,
+  options: Partial<DatasetOptions> = {},
+): Promise<Dataset> {
+  const corpus = await indexCorpus(paths, job);
+  checkNotEmpty(corpus);
+  return new Dataset(
+    workbench,
+    paths.map((path) => resolve(path)),
+    corpus,
+    { ...defaultOptions, ...options },
+    job.signal,
+  );
+}

@@ -1,0 +1,3 @@
+import type { FilterFeature } from '../filter/term';
+
+export const reviewFilters: FilterFeature = {};

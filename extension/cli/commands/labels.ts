@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Command } from 'commander';
+import { UserError } from '../../domain/errors';
+import { describeBenchExport, describeImport, describeRestore } from '../../domain/label-wording';
+import { checkDatabaseSupport } from '../../store/connection';
+import { inContext, subcommand, type CommonOptions } from '../context';
+import { print, warn } from '../output';
+
+export function addLabelsCommands(program: Command): void {
+  const labels = program
+    .command('labels')
+    .description("export, merge and restore the project's labels")
+    .hook('preAction', checkDatabaseSupport);
+
+  subcommand(labels, 'export', 'print every label event as JSON Lines, in time order').action(
+    (options: CommonOptions) =>
+      inContext(options, async ({ workbench }) => {
+        const { folder } = workbench.project;
+        if (!existsSync(dirname(folder))) throw new UserError(`${dirname(folder)} does not exist.`);
+        const lines = (await import('../../app/labels/event-files')).eventLines(workbench);
+        if (lines.length === 0) warn(`There are no labels in ${folder}.`);
+        process.stdout.write(lines.join(''));
+      }),
+  );
+
+  subcommand(
+    labels,
+    'import <files...>',
+    'merge exported label events; doing it twice changes nothing',
+  ).action((files: string[], options: CommonOptions) =>
+    inContext(options, async ({ workbench }) => {
+      const counts = (await import('../../app/labels/event-files')).importEvents(workbench, files);
+      print(options, counts, describeImport(counts));
+    }),
+  );
+
+  subcommand(
+    labels,
+    'bench <paths...>',
+    "write a data set's fully labelled rollouts in VisualProcessBench's format",
+  )
+    .requiredOption('--out <file>', 'the file to write')
+    .option('--annotator <name>', 'whose labels (default: yours)')
+    .option('--force', 'replace the file if it exists', false)
+    .action((paths: string[], options: CommonOptions & { out: string; annotator?: string; force: boolean }) =>
+      inContext(options, async ({ workbench, job, open }) => {
+        const { exportBench } = await import('../../app/labels/bench-export');
+        const counts = await exportBench(
+          await open(paths),
+          { ...options, annotator: options.annotator ?? workbench.annotator },
+          job,
+        );
+        print(options, counts, describeBenchExport(counts));
+      }),
+    );
+
+  subcommand(labels, 'restore', 'replace a damaged label database with its newest sound backup').action(
+    (options: CommonOptions) =>
+      inContext(options, async ({ workbench }) => {
+        const restored = (await import('../../store/restore')).restoreFromBackup(
+          workbench.project.labelsFile.path,
+        );
+        print(options, restored, describeRestore(restored));
+      }),
+  );
+}

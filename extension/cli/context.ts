@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { InvalidArgumentError, type Command } from 'commander';
+import { openDataset, type Dataset } from '../app/dataset';
+import { Workbench } from '../app/workbench';
+import { UserError } from '../domain/errors';
+import type { Job } from '../domain/job';
+import { parseFraction, plural } from '../domain/wording';
+import { findProjectRoot } from '../store/project';
+import { warn } from './output';
+import { terminalJob } from './terminal-job';
+
+export interface CommonOptions {
+  project?: string;
+  json?: boolean;
+  images?: string[];
+}
+
+export interface CliContext {
+  workbench: Workbench;
+  job: Job;
+  /** Indexes the files, and warns of their bad lines. */
+  open: (paths: string[]) => Promise<Dataset>;
+}
+
+const warnedLines = 5;
+
+/** A subcommand with the options that all have. */
+export function subcommand(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--project <dir>', 'the folder that holds .prm-lens (default: the nearest upward, else this one)')
+    .option('--json', 'print the result as JSON');
+}
+
+export function withImagesOption(command: Command): Command {
+  return command.option(
+    '--images <dir>',
+    'also look for images in this folder or zip (repeatable)',
+    (folder, earlier: string[] = []) => [...earlier, folder],
+  );
+}
+
+/** An option's parser for a number within bounds, typed as `0.25`, `25%` or `1/4`. */
+export function numberOption(min: number, max: number, { whole = false } = {}): (text: string) => number {
+  return (text) => {
+    const value = parseFraction(text);
+    if (value >= min && value <= max && (!whole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(
+      `It must be a ${whole ? 'whole ' : ''}number ${max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`}.`,
+    );
+  };
+}
+
+function warnOfBadLines({ corpus }: Dataset): void {
+  for (const { path, badLines, badLineCount } of corpus.files) {
+    for (const { line, cause } of badLines.slice(0, warnedLines))
+      warn(`${path}:${line}: skipped, because ${cause}`);
+    if (badLineCount > warnedLines)
+      warn(`${path}: ${plural(badLineCount - warnedLines, 'more line')} skipped`);
+  }
+}
+
+/** Runs a command's body with the project open. */
+export async function inContext(
+  options: CommonOptions,
+  body: (context: CliContext) => void | Promise<void>,
+): Promise<void> {
+  const imageFolders = (options.images ?? []).map((folder) => resolve(folder));
+  const missing = imageFolders.find((folder) => !existsSync(folder));
+  if (missing) throw new UserError(`--images ${missing} does not exist.`);
+  const workbench = new Workbench(options.project ?? findProjectRoot('.'));
+  const job = terminalJob();
+  const open = async (paths: string[]): Promise<Dataset> => {
+    const dataset = await openDataset(workbench, paths, job, { imageFolders });
+    warnOfBadLines(dataset);
+    return dataset;
+  };
+  try {
+    await body({ workbench, job, open });
+  } finally {
+    workbench.project.close();
+  }
+}

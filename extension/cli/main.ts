@@ -1,0 +1,56 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { isCancellation, messageOf, UserError } from '../domain/errors';
+import { addEvalsetCommands } from './commands/evalset';
+import { addFormatsCommands } from './commands/formats';
+import { addLabelsCommands } from './commands/labels';
+import { addListCommand } from './commands/list';
+import { addReviewCommands } from './commands/review';
+import { addSamplingCommands } from './commands/sampling';
+import { addScoringCommands } from './commands/scoring';
+import { addSelectCommands } from './commands/select';
+import { warn } from './output';
+
+const program = new Command('prm-lens')
+  .description(
+    'Inspect, label, score and select step-labelled rollouts for multimodal process reward models.',
+  )
+  .version(version)
+  .addHelpText('after', '\nExit codes: 0 done, 1 failed, 2 wrong usage, 130 cancelled.')
+  .exitOverride();
+
+for (const add of [
+  addListCommand,
+  addSelectCommands,
+  addLabelsCommands,
+  addScoringCommands,
+  addReviewCommands,
+  addEvalsetCommands,
+  addSamplingCommands,
+  addFormatsCommands,
+])
+  add(program);
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (isCancellation(error)) {
+    warn('Cancelled.');
+    return 130;
+  }
+  // The system's own errors, such as a full disk, name their cause too. Anything else is a bug, and needs its stack.
+  const expected = error instanceof UserError || !(error instanceof Error) || 'syscall' in error;
+  warn(`prm-lens: ${expected ? messageOf(error) : error.stack}`);
+  return 1;
+}
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? 0 : exitCodeOf(error)),
+);
+
+const code = await program
+  .parseAsync(process.argv.slice(2), { from: 'user' })
+  .then(() => process.exitCode, exitCodeOf);
+// Idle worker threads would keep the process alive. The empty writes wait for what is still on its way out.
+process.stderr.write('', () => process.stdout.write('', () => process.exit(code)));

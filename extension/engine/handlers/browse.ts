@@ -1,0 +1,85 @@
+import { findProblems } from '../../app/browse/problems';
+import { findRow, rolloutView } from '../../app/browse/rollout-view';
+import { seekStep } from '../../app/browse/seek';
+import { shownRollout } from '../../app/browse/shown-rollouts';
+import { summarise } from '../../app/browse/summary';
+import type { Dataset } from '../../app/dataset';
+import { questionKey } from '../../corpus/identity';
+import { loadImage } from '../../corpus/images/image-bytes';
+import { UserError } from '../../domain/errors';
+import type { browseCalls, RolloutRef } from '../../protocol/calls/browse';
+import type { CallContext, EngineFeature } from '../feature';
+
+/** Browsing goes on while the rest of the data set is indexed. */
+async function anyDataset({ live, job }: CallContext): Promise<Dataset> {
+  return live.current ?? live.settled(job.signal);
+}
+
+async function locate(ref: RolloutRef, context: CallContext): Promise<[Dataset, number]> {
+  const dataset = await anyDataset(context);
+  const row = await findRow(dataset, ref, context.job);
+  if (row === undefined)
+    throw new UserError(
+      'That rollout is no longer in this data set. Its labels are kept, and listed under Problems.',
+    );
+  return [dataset, row];
+}
+
+export const browseFeature: EngineFeature<typeof browseCalls> = {
+  handlers: {
+    'dataset.summary': (_, { live }) => summarise(live),
+    'dataset.configure': (changes, { session, live }) => session.configure(live, changes),
+    'dataset.indexing': ({ action }, { live }) =>
+      action === 'cancel' ? live.cancelIndexing() : live.reload(),
+    'dataset.problems': async (_, { live, job }) => findProblems(await live.settled(job.signal), job),
+    'view.position': (_, { session, live }) => session.memory.get(live.paths).position,
+    'view.remember': (position, { session, live }) => session.memory.update(live.paths, { position }),
+
+    async 'list.query'({ find, ...query }, { live, job }) {
+      const listing = await live.query(query, job.signal);
+      const indexed = listing.dataset === live.current && (live.isWhole || live.stopped);
+      // A remembered rollout may lie beyond the rows so far, and identifying those would slow the indexing.
+      const reachable = find && (indexed || (find.row ?? Infinity) < listing.dataset.corpus.rowCount);
+      const row = reachable ? await findRow(listing.dataset, find, job) : undefined;
+      const position = row === undefined ? -1 : listing.rows.indexOf(row);
+      return {
+        token: listing.token,
+        count: listing.rows.length,
+        complete: listing.complete && indexed,
+        position: position < 0 ? undefined : position,
+      };
+    },
+    'list.page': ({ start, count }, { live }) => live.listing.page(start, count),
+    'list.stop'({ position }, { live: { listing } }) {
+      const row = listing.rows.at(position);
+      return row === undefined
+        ? undefined
+        : { view: rolloutView(listing.dataset, row), matched: listing.matchedSteps(row) };
+    },
+    'list.seek': (from, { live, job }) => seekStep(live.listing, from, job),
+
+    'rollout.view': async ({ blind, ...ref }, context) => rolloutView(...(await locate(ref, context)), blind),
+    async 'rollout.image'({ id, index }, context) {
+      const { rollout, file } = shownRollout(id);
+      if (index >= rollout.images.length) throw new UserError('The rollout has no such image.');
+      const found = await (await anyDataset(context)).images.find(rollout, index, file);
+      const image = 'file' in found ? await loadImage(found.file) : found;
+      // A Buffer would reach the webview as a JSON list of numbers.
+      return 'bytes' in image ? { ...image, bytes: new Uint8Array(image.bytes) } : image;
+    },
+    async 'rollout.siblings'({ id }, { live, job }) {
+      const key = questionKey(shownRollout(id).rollout);
+      const { questions } = await (await live.settled(job.signal)).content(job);
+      return { count: questions.rowsOf(key).length, filter: `question:${key}` };
+    },
+    async 'rollout.rawLine'(ref, context) {
+      if (context.live.options.blind)
+        throw new UserError('The raw line holds the scores, so it is hidden in blind mode.');
+      const [{ corpus }, row] = await locate(ref, context);
+      return {
+        title: `${corpus.fileOf(row).name} line ${corpus.columns.line[row]}`,
+        text: corpus.readLine(row).toString(),
+      };
+    },
+  },
+};

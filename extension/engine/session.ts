@@ -1,0 +1,90 @@
+import { join } from 'node:path';
+import { LiveDataset } from '../app/browse/live-dataset';
+import { unlessProjectFails } from '../app/browse/rollout-view';
+import { defaultOptions } from '../app/dataset';
+import { Workbench } from '../app/workbench';
+import type { EngineStart } from '../protocol/calls/workspace';
+import type { Notice, Topic } from '../protocol/notices';
+import type { DatasetOptions } from '../protocol/views';
+import { datasetKey, ViewMemory } from './view-memory';
+
+const pollMilliseconds = 1000;
+/** A burst of changes, such as fast labelling makes, reaches the views as one notice in this time. */
+const noticeMilliseconds = 120;
+
+/** One window's state: its project and its open editors. */
+export class Session {
+  readonly workbench: Workbench;
+  readonly memory: ViewMemory;
+  readonly editors = new Map<string, LiveDataset>();
+  private readonly quiet = new Map<string, { again: boolean }>();
+  private readonly revisions = new Map<Topic, number | undefined>();
+  private readonly poller = setInterval(() => this.poll(), pollMilliseconds).unref();
+
+  constructor(
+    { projectRoot, stateFolder, settings }: EngineStart,
+    private readonly send: (notice: Notice) => void,
+  ) {
+    this.workbench = new Workbench(projectRoot, settings, (topic) => this.notify(topic));
+    this.memory = new ViewMemory(join(stateFolder, 'views', datasetKey([projectRoot])));
+  }
+
+  open(editor: string, paths: string[]): void {
+    this.closeEditor(editor);
+    const options = { ...defaultOptions, ...this.memory.get(paths).options };
+    this.editors.set(
+      editor,
+      new LiveDataset(this.workbench, paths, options, (topic) => this.notify(topic, editor)),
+    );
+    this.memory.update(paths, { opened: Date.now() });
+  }
+
+  /** Changes an editor's options, and remembers them for the next time. */
+  configure(live: LiveDataset, changes: Partial<DatasetOptions>): void {
+    live.configure(changes);
+    this.memory.update(live.paths, { options: live.options });
+  }
+
+  closeEditor(editor: string): void {
+    this.editors.get(editor)?.close();
+    if (this.editors.delete(editor)) this.notify('editors');
+  }
+
+  close(): void {
+    clearInterval(this.poller);
+    for (const live of this.editors.values()) live.close();
+    this.workbench.project.close();
+  }
+
+  private notify(topic: Topic, editor?: string): void {
+    const key = `${topic} ${editor}`;
+    const waiting = this.quiet.get(key);
+    if (waiting) {
+      waiting.again = true;
+      return;
+    }
+    const state = { again: false };
+    this.quiet.set(key, state);
+    // After the answer that is on its way, so that the refreshes which a notice sets off never delay it.
+    setImmediate(() => this.send({ kind: 'changed', topic, editor }));
+    setTimeout(() => {
+      this.quiet.delete(key);
+      if (state.again) this.notify(topic, editor);
+    }, noticeMilliseconds).unref();
+  }
+
+  /** Notices what other windows and the command line have written. */
+  private poll(): void {
+    if (this.editors.size === 0) return;
+    for (const live of this.editors.values()) live.followFiles();
+    const { labels, scores } = this.workbench.project;
+    for (const [topic, read] of [
+      ['labels', () => labels.refresh()],
+      ['scores', () => scores.revision()],
+    ] as const) {
+      const revision = unlessProjectFails(read);
+      if (revision !== this.revisions.get(topic)) this.notify(topic);
+      this.revisions.set(topic, revision);
+    }
+  }
+}

@@ -1,0 +1,3 @@
+import type { Contributions } from './declarations';
+
+export const formats = { commands: {}, settings: {} } satisfies Contributions;

@@ -1,0 +1,3 @@
+import type { Contributions } from './declarations';
+
+export const review = { commands: {}, settings: {} } satisfies Contributions;

@@ -1,0 +1,3 @@
+import type { Contributions } from './declarations';
+
+export const sampling = { commands: {}, settings: {} } satisfies Contributions;

@@ -1,0 +1,3 @@
+import type { Contributions } from './declarations';
+
+export const scoring = { commands: {}, settings: {} } satisfies Contributions;

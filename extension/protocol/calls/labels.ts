@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { errorTags, type LabelEvent } from '../../domain/marks';
+import type { RolloutId } from '../../domain/rollout';
+import { call } from '../call';
+import { noParams, rolloutIdSchema } from './workspace';
+
+export const maxNoteLength = 10_000;
+const text = z.string().trim().max(maxNoteLength).nullish();
+
+export const markEditsSchema = z
+  .array(
+    z.object({
+      step: z.int().min(0).nullable(),
+      label: z.literal([1, 0, -1]).nullish(),
+      tag: z.enum(errorTags).nullish(),
+      note: text,
+      skip: text,
+    }),
+  )
+  .min(1);
+
+export interface BenchExport {
+  written: number;
+  /** Left out because some of their steps have no label, or because they were skipped. */
+  partial: number;
+  skipped: number;
+  /** Left out because none of their steps has a label. */
+  untouched: number;
+}
+
+export const labelsCalls = {
+  /** Answers once the edit is on the disk, with the marks that the view may see. */
+  'labels.edit': call<LabelEvent[]>()(
+    'blind-view',
+    z.object({
+      rollout: rolloutIdSchema,
+      edits: markEditsSchema,
+      blind: z.boolean(),
+      queue: z.string().optional(),
+    }),
+  ),
+  'labels.revert': call<{ rollout: RolloutId; step: number | null } | undefined>()(
+    'blind-view',
+    z.object({ direction: z.enum(['undo', 'redo']), queue: z.string().optional() }),
+  ),
+  /** The user's own name comes first. */
+  'labels.annotators': call<{ name: string; steps: number }[]>()('host', noParams),
+  'labels.exportBench': call<BenchExport>()('host', z.object({ annotator: z.string(), out: z.string() })),
+  'labels.exportEvents': call<number>()('host', z.object({ out: z.string() })),
+  'labels.importEvents': call<{ read: number; added: number }>()(
+    'host',
+    z.object({ files: z.array(z.string()) }),
+  ),
+  'labels.restore': call<{ time: string; damagedCopy?: string }>()('host', noParams),
+};

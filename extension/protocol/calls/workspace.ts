@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import type { Settings } from '../../manifest';
+import { call } from '../call';
+import type { TreeNode } from '../views';
+
+export const noParams = z.object({});
+export const rolloutIdSchema = z.string().regex(/^[0-9a-f]{32}$/);
+const paths = z.array(z.string()).min(1);
+
+/** What the engine's thread is started with. */
+export interface EngineStart {
+  projectRoot: string;
+  /** For what is remembered between windows and is not worth keeping: positions and recent data sets. */
+  stateFolder: string;
+  settings: Settings;
+}
+
+export const workspaceCalls = {
+  'workspace.configure': call()('host', z.custom<Settings>()),
+  'workspace.tree': call<TreeNode[]>()('host', noParams),
+  'workspace.forget': call()('host', z.object({ paths })),
+  'workspace.close': call()('host', noParams),
+  'editor.open': call()('host', z.object({ editor: z.string(), paths })),
+  'editor.close': call()('host', z.object({ editor: z.string() })),
+  'editor.addImageFolder': call()('host', z.object({ folder: z.string() })),
+};

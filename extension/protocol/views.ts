@@ -1,0 +1,144 @@
+import type { Interval } from '../domain/beta';
+import type { Disagreement } from '../domain/disagreement';
+import type { Progress } from '../domain/job';
+import type { KeyMap } from '../domain/keys';
+import type { LabelEvent } from '../domain/marks';
+import type { McScore, RolloutId, StepLabel } from '../domain/rollout';
+import type { ScoreOutcome, ScoreSet } from '../domain/score-set';
+import type { ViewTarget } from './notices';
+
+export interface StepView {
+  text: string;
+  mc?: McScore & { sampled: boolean; low: boolean; interval?: Interval };
+  fileLabel?: StepLabel;
+  /** The score of the chosen score set, else the one in the file. */
+  model?: number;
+  disagreement?: Disagreement;
+}
+
+/** In a blind view, all that is optional from `bis` down is absent, and so is all of a step but its text. */
+export interface RolloutView {
+  id: RolloutId;
+  row: number;
+  source: string;
+  file: string;
+  line: number;
+  question: string;
+  prompt?: string;
+  answer?: string;
+  images: string[];
+  steps: StepView[];
+  blind: boolean;
+  annotator: string;
+  marks: LabelEvent[];
+  bis?: {
+    value: number;
+    mixture: number;
+    reliability: number;
+    alpha: number;
+    rank: number;
+    tied: number;
+    of: number;
+  };
+  policyModel?: string;
+  outcome?: boolean;
+  scores?: ({ set: ScoreSet; chosen: boolean } & ScoreOutcome)[];
+  threshold?: number;
+}
+
+export interface ListItem {
+  row: number;
+  source: string;
+  line: number;
+  question: string;
+  steps: number;
+  labelled: number;
+  skipped: boolean;
+  /** Null for a step that has no measured score. */
+  mc?: (number | null)[];
+  bis?: number;
+  lowMc?: number;
+  disagreements?: number;
+}
+
+export interface ListState {
+  /** Changes whenever the rows do. */
+  token: number;
+  count: number;
+  /** False while a text search or the indexing is still adding rows. */
+  complete: boolean;
+  /** Where the rollout that was asked after stands. */
+  position?: number;
+}
+
+export interface DatasetOptions {
+  blind: boolean;
+  /** The key of the score set that is compared with MC. The newest is used when none is chosen. */
+  scoreSet?: string;
+  threshold: number;
+  imageFolders: string[];
+}
+
+export interface FilterHint {
+  /** What completion inserts. */
+  text: string;
+  help: string;
+  /** Set where the hint is also offered as a button, to that button's text. */
+  preset?: string;
+}
+
+export interface DatasetSummary {
+  name: string;
+  formats: string[];
+  rollouts: number;
+  indexing?: Progress;
+  /** The user cancelled the indexing, so only the first rows are there. */
+  stopped: boolean;
+  error?: string;
+  /** Why labels or scores cannot be read. The data set can still be inspected. */
+  projectError?: string;
+  badLines: number;
+  hasMc: boolean;
+  blind: boolean;
+  threshold: number;
+  scoreSet?: string;
+  scoreSets: ScoreSet[];
+  lowMcCutoff: number;
+  annotator: string;
+  labelledSteps: number;
+  keys: KeyMap;
+  hints: FilterHint[];
+  sorts: { id: string; title: string }[];
+}
+
+export type ImageView =
+  { bytes: Uint8Array; mime: string; width: number; height: number } | { cause: string; tried: string[] };
+
+export interface Problems {
+  badLines: { file: string; count: number; first: { line: number; cause: string }[] }[];
+  /** Labelled rollouts that were last seen in this data set's files, or in a file that has gone, and are not here now. */
+  orphans: {
+    id: RolloutId;
+    file: string;
+    question: string;
+    steps: { text: string; label: StepLabel | null }[];
+  }[];
+  orphanCount: number;
+}
+
+export interface TreeNode {
+  id: string;
+  label: string;
+  description?: string;
+  tooltip?: string;
+  /** A codicon's name. */
+  icon?: string;
+  /** What `viewItem` is in a menu's `when` clause. */
+  context?: string;
+  expanded?: boolean;
+  children?: TreeNode[];
+  /** A click opens this data set at this place. */
+  open?: { paths: string[] } & ViewTarget;
+  /** Or it runs this command, named without its prefix. */
+  command?: { id: string; argument?: unknown };
+}

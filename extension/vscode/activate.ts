@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { registerCommands } from './commands';
+import { DatasetEditors } from './dataset-editors';
+import { Caller, EngineClient } from './engine-client';
+import { logError } from './feedback';
+import { registerRawLines } from './raw-lines';
+import { registerSideBar } from './side-bar';
+import { offerCommandLine } from './terminal-path';
+
+let engine: EngineClient | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const stateFolder = context.globalStorageUri.fsPath;
+  // A window without a folder still needs somewhere to keep labels. The side bar says where.
+  const projectRoot =
+    vscode.workspace.workspaceFolders?.find(({ uri }) => uri.scheme === 'file')?.uri.fsPath ?? stateFolder;
+  const client = (engine = new EngineClient({ projectRoot, stateFolder }));
+  const editors = new DatasetEditors(client);
+  context.subscriptions.push(
+    editors.register(),
+    registerSideBar(client),
+    registerRawLines(),
+    ...registerCommands({ context, editors, engine: new Caller(client.request) }),
+    vscode.workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration('prmLens') && client.reconfigure().catch(logError),
+    ),
+  );
+  // `npm start` leaves this mark in its scratch folder, since VS Code has no flag that runs a command.
+  if (existsSync(join(projectRoot, '.prm-lens-open-sample')))
+    void vscode.commands.executeCommand('prmLens.openSample');
+  await offerCommandLine(context).catch(logError);
+}
+
+export async function deactivate(): Promise<void> {
+  await engine?.stop();
+}

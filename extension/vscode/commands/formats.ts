@@ -1,0 +1,4 @@
+import type { formats } from '../../manifest/formats';
+import type { Commands } from '../host';
+
+export const formatsCommands: Commands<typeof formats> = {};

@@ -1,0 +1,73 @@
+import * as vscode from 'vscode';
+import { z } from 'zod';
+import { commands } from '../manifest';
+import { serve, type Server } from '../protocol/channel';
+import { hostRequests, type Notice, type ViewTarget } from '../protocol/notices';
+import { Caller, type EngineClient } from './engine-client';
+import { logError } from './feedback';
+import { loadPage } from './webview-page';
+
+const commandRequest = z.object({ id: z.enum(Object.keys(commands)), argument: z.unknown().optional() });
+
+/** One open data set: its webview, and calls to the engine about it. */
+export class DatasetEditor extends Caller {
+  private readonly server: Server;
+  /** Notices wait here until the page listens. */
+  private waiting: Notice[] | undefined = [];
+
+  constructor(
+    engine: EngineClient,
+    id: string,
+    /** The files and folders that the user opened. */
+    readonly paths: string[],
+    readonly panel: vscode.WebviewPanel,
+  ) {
+    super(engine.request, id);
+    const { webview } = panel;
+    this.server = serve(
+      {
+        post: (message) => void webview.postMessage(message),
+        on: (listener) => webview.onDidReceiveMessage(listener),
+      },
+      async ({ name, params }, job) => {
+        if (name === hostRequests.ready) return this.takeWaiting();
+        if (name === hostRequests.command) {
+          const command = commandRequest.parse(params);
+          return void (await vscode.commands.executeCommand(`prmLens.${command.id}`, command.argument));
+        }
+        return engine.request({ name, params, editor: id, fromView: true }, job).catch((error: unknown) => {
+          logError(error);
+          throw error;
+        });
+      },
+    );
+    const listening = engine.onNotice((notice) => {
+      if (notice.kind === 'changed' && (notice.editor ?? id) === id && !this.waiting)
+        this.server.notify(notice);
+    });
+    panel.onDidDispose(() => {
+      listening.dispose();
+      this.server.close();
+      this.call('editor.close', { editor: id }).catch(logError);
+    });
+    this.call('editor.open', { editor: id, paths }).catch(logError);
+    loadPage(webview);
+  }
+
+  /** Brings the editor forward, at a tab or a filter. */
+  show(target: ViewTarget): void {
+    this.tell({ kind: 'show', target });
+  }
+
+  tell(notice: Notice): void {
+    this.panel.reveal();
+    if (this.waiting) this.waiting.push(notice);
+    else this.server.notify(notice);
+  }
+
+  private takeWaiting(): Notice[] {
+    const notices = this.waiting ?? [];
+    this.waiting = undefined;
+    return notices;
+  }
+}
