@@ -4,14 +4,16 @@ const folders = (...names) => `^extension/(${names.join('|')})/`;
 const layers = {
   domain: [],
   platform: [],
-  protocol: [],
-  manifest: ['protocol'],
+  protocol: ['manifest'],
+  manifest: [],
   formats: ['platform'],
   corpus: ['platform', 'protocol', 'formats'],
   store: ['platform', 'protocol'],
   scorer: ['platform', 'protocol'],
   sampler: ['platform', 'protocol'],
   app: ['platform', 'protocol', 'manifest', 'formats', 'corpus', 'store', 'scorer', 'sampler'],
+  // The extension host only relays: the work is done on the engine's thread.
+  vscode: ['platform', 'protocol', 'manifest'],
 };
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -35,14 +37,14 @@ export default {
     ),
     rule(
       'separate-front-ends',
-      { path: '^extension/(vscode|cli)/' },
-      { path: '^extension/(vscode|cli)/', pathNot: '^extension/$1/' },
+      { path: '^extension/(vscode|engine|cli)/' },
+      { path: '^extension/(vscode|engine|cli)/', pathNot: '^extension/$1/' },
     ),
     rule('host-apart-from-webview', { path: '^extension/' }, { path: '^webview/' }),
     rule(
       'webview-by-protocol',
       { path: '^webview/' },
-      { path: '^extension/', pathNot: folders('domain', 'protocol') },
+      { path: '^extension/', pathNot: folders('domain', 'protocol', 'manifest') },
     ),
     rule('webview-without-node', { path: '^webview/' }, { dependencyTypes: ['core'] }),
     rule('features-on-top', { path: '^webview/(ui|host)/' }, { path: '^webview/features/' }),

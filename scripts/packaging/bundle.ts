@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { chmod, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
+import { writeManifest } from '../manifest';
 import { writeNotices } from './notices';
 import { externalLibraries, placeRuntime } from './runtime';
 import { buildPortableSqlite, hostNeedsPortableSqlite, placeSqlite } from './sqlite';
@@ -50,10 +51,7 @@ const webviewBundle: BuildOptions = {
 
 /** Writes dist/: the extension, the command line, the webview and this platform's binaries. */
 export async function buildAll(): Promise<void> {
-  const manifest = '../manifest.ts';
-  if (existsSync('scripts/manifest.ts')) {
-    await ((await import(manifest)) as { writeManifest(): Promise<void> }).writeManifest();
-  }
+  await writeManifest();
   await mkdir('dist', { recursive: true });
   for (const name of await readdir('dist')) {
     if (name !== 'node_modules') await rm(join('dist', name), { recursive: true });
@@ -67,5 +65,5 @@ export async function buildAll(): Promise<void> {
     placeSqlite(target, 'dist'),
   ]);
   await writeNotices(Object.keys({ ...node.metafile?.inputs, ...webview.metafile?.inputs }));
-  if (existsSync('dist/cli.js')) await chmod('dist/cli.js', 0o755);
+  await chmod('dist/cli.js', 0o755);
 }

@@ -54,7 +54,7 @@ async function runtimePackages(target: Target, lockfile: Lockfile): Promise<Map<
 /** Types, source maps, and the second copy that the macOS library has under its full version. */
 const neverLoaded = /\.d\.[cm]?ts$|\.map$|libonnxruntime\.\d+\.\d+\.\d+\.dylib$/;
 
-export async function filesUnder(folder: string): Promise<string[]> {
+async function filesUnder(folder: string): Promise<string[]> {
   const entries = await readdir(folder, { recursive: true, withFileTypes: true });
   return entries
     .filter((entry) => entry.isFile())
