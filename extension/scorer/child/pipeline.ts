@@ -51,7 +51,8 @@ export class Pipeline {
     });
   }
 
-  async score({ images, rollouts, urgent }: Batch): Promise<BatchResult> {
+  async score({ rollouts, urgent, ...batch }: Batch): Promise<BatchResult> {
+    const images = this.model.architecture.tower ? batch.images : [];
     const merged = this.model.protocol.sheetColumns > 0 && images.length > 0;
     const requests = (merged ? [images] : images.map((file) => [file])).map((files) =>
       this.requestPicture(files),

@@ -1,0 +1,87 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { unwatchedJob } from '../../../extension/domain/job';
+import type { Batch, Precision } from '../../../extension/protocol/scorer-child';
+import { openModel, type Model } from '../../../extension/scorer/model';
+import { Scorer } from '../../../extension/scorer/scorer';
+import expected from '../../fixtures/checkpoints/expected-scores.json';
+import { batches, drawImages, families } from '../../fixtures/checkpoints/families';
+import { writeRandomCheckpoint } from '../../fixtures/checkpoints/random-checkpoint';
+import { dataPath, noData } from '../../support/data';
+import { parseJsonLines, tempFolder } from '../../support/temp';
+
+const drawings = await drawImages();
+const drawn = batches.map(({ images, rollouts }) => ({ rollouts, images: images.map((at) => drawings[at]) }));
+
+async function scoresOf(model: Model, device: 'cpu' | 'gpu', precision: Precision, work: Batch[]) {
+  const scorer = await Scorer.start(model, { device, precision }, unwatchedJob);
+  onTestFinished(() => scorer.close());
+  expect(scorer.device.provider === 'cpu').toBe(device === 'cpu');
+  const results = await Promise.all(work.map((batch) => scorer.score(batch)));
+  return results.flatMap(({ outcomes }) =>
+    outcomes.map((outcome) => ('scores' in outcome ? outcome.scores : expect.fail(outcome.error))),
+  );
+}
+
+/** Relative where scores are small, as they are against a whole vocabulary. */
+function largestGap(actual: number[][], wanted: number[][]) {
+  expect(actual.map(({ length }) => length)).toEqual(wanted.map(({ length }) => length));
+  const scale = Math.min(1, 2 * Math.max(...wanted.flat()));
+  return Math.max(...actual.flat().map((score, at) => Math.abs(score - wanted.flat()[at]))) / scale;
+}
+
+async function gapOfFamily(name: string, device: 'cpu' | 'gpu', precision: Precision, work = drawn) {
+  const { protocol, requested, blueprint } = families.find((family) => family.name === name)!;
+  const folder = writeRandomCheckpoint(join(tempFolder(), name), blueprint);
+  const model = await openModel(folder, name, requested ? protocol : undefined, unwatchedJob);
+  expect(model.protocol.name).toBe(protocol);
+  const scores = await scoresOf(model, device, precision, work);
+  return largestGap(scores, (expected[name as keyof typeof expected] as number[][]).slice(0, scores.length));
+}
+
+async function gapOfBis(device: 'cpu' | 'gpu') {
+  const read = (...parts: string[]) => readFileSync(dataPath(...parts));
+  const work = parseJsonLines(read('visualprocessbench/scoring.jsonl').toString()).map((row) => ({
+    images: row.image.map((path: string) => read('visualprocessbench', path)),
+    rollouts: [{ question: row.question, steps: row.response.steps }],
+  }));
+  const predictions: { prm_scores: number[][] }[] = JSON.parse(
+    read('expected/scoring-predictions.json').toString(),
+  );
+  const model = await openModel(dataPath('tiny-bis-checkpoint'), 'tiny', undefined, unwatchedJob);
+  return largestGap(
+    await scoresOf(model, device, 'fp32', work),
+    predictions.map((row) => row.prm_scores[0]),
+  );
+}
+
+describe('on the CPU, from image files to scores', () => {
+  test.skipIf(noData)("a BIS checkpoint matches its authors' evaluator", async () => {
+    expect(await gapOfBis('cpu')).toBeLessThan(1e-5);
+  });
+
+  test.each(families)('$name matches transformers under $protocol', async ({ name }) => {
+    expect(await gapOfFamily(name, 'cpu', 'fp32')).toBeLessThan(1e-5);
+  });
+
+  test.each(['fp16', 'int8'] as const)('%s changes the scores, but little', async (precision) => {
+    const gap = await gapOfFamily('VisualPRM-on-llama', 'cpu', precision);
+    expect(gap).toBeGreaterThan(1e-6);
+    expect(gap).toBeLessThan(0.02);
+  });
+});
+
+describe.skipIf(!process.env.VK_ICD_FILENAMES)('on WebGPU', () => {
+  test.skipIf(noData)("a BIS checkpoint matches its authors' evaluator", async () => {
+    expect(await gapOfBis('gpu')).toBeLessThan(1e-4);
+  });
+
+  test('Qwen2.5-VL matches transformers', async () => {
+    expect(await gapOfFamily('Qwen-VL-PRM', 'gpu', 'fp32', drawn.slice(0, 1))).toBeLessThan(1e-4);
+  });
+
+  test.each(['fp16', 'int8'] as const)('%s stays close', async (precision) => {
+    expect(await gapOfFamily('bis-on-qwen2', 'gpu', precision, drawn.slice(0, 1))).toBeLessThan(0.02);
+  });
+});
