@@ -1,0 +1,26 @@
+import { setImmediate as turn } from 'node:timers/promises';
+import type { Corpus } from '../../corpus/corpus';
+import { rolloutsOf } from '../../corpus/row-batch';
+import type { Job } from '../../domain/job';
+import type { Rollout } from '../../domain/rollout';
+
+const rowsInTurn = 256;
+
+/** Reads ascending rows with progress, and lets the thread save labels in between. */
+export async function* readRows(
+  corpus: Corpus,
+  rows: Uint32Array,
+  stage: string,
+  job: Job,
+): AsyncGenerator<[number, Rollout]> {
+  let done = 0;
+  for (const batch of corpus.batches(rows)) {
+    for (const [at, rollout] of rolloutsOf(batch)) {
+      if (++done % rowsInTurn === 0) {
+        job.report({ stage, done, total: rows.length });
+        await turn(undefined, { signal: job.signal });
+      }
+      yield [batch.rows[at], rollout];
+    }
+  }
+}

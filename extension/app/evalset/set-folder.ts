@@ -1,0 +1,60 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, UserError } from '../../domain/errors';
+import { writeAtomically } from '../../platform/atomic-file';
+import type { Project } from '../../store/project';
+
+/** Of every file of an eval set, a pack and a return. */
+export const formatVersion = 1;
+
+/** Where things are in an eval set's folder. An annotator's copy has only their own files and `images`. */
+export const layout = {
+  plan: 'plan.json',
+  questions: 'questions.json',
+  guideline: 'guideline.md',
+  decisions: 'decisions.jsonl',
+  annotators: 'annotators',
+  rollouts: (set: string): string => `${set}.rollouts.jsonl`,
+  share: (annotator: string): string => `annotators/${annotator}.jsonl`,
+  brief: (annotator: string): string => `annotators/${annotator}.json`,
+  votes: (annotator: string): string => `votes/${annotator}.jsonl`,
+};
+
+export function setsFolder(project: Project): string {
+  return join(project.folder, 'eval-sets');
+}
+
+/** A folder whose name begins with a dot is still being written. */
+export function setFolders(project: Project): string[] {
+  const parent = setsFolder(project);
+  const names = existsSync(parent) ? readdirSync(parent).sort() : [];
+  return names.filter((name) => !name.startsWith('.')).map((name) => join(parent, name));
+}
+
+export function checkVersion(version: unknown, name: string): void {
+  if (typeof version === 'number' && version > formatVersion)
+    throw new UserError(`${name} was written by a newer PRM Lens (format ${version}). Update to open it.`);
+}
+
+export function parseStored(text: string, name: string): unknown {
+  let value: { version?: unknown } | null;
+  try {
+    value = JSON.parse(text) as typeof value;
+  } catch (error) {
+    throw new UserError(`${name} is damaged: ${messageOf(error)}.`);
+  }
+  checkVersion(value?.version, name);
+  return value;
+}
+
+export function readStored(path: string): unknown {
+  return parseStored(readFileSync(path, 'utf8'), path);
+}
+
+export function storedText(value: object): string {
+  return `${JSON.stringify({ version: formatVersion, ...value }, null, 1)}\n`;
+}
+
+export function writeStored(path: string, value: object): Promise<void> {
+  return writeAtomically(path, storedText(value));
+}
