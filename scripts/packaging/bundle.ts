@@ -13,7 +13,6 @@ const nodeEntries = {
   engine: 'extension/engine/main.ts',
   cli: 'extension/cli/main.ts',
   'corpus-worker': 'extension/corpus/worker.ts',
-  'export-worker': 'extension/app/select/export-worker.ts',
   'scorer-child': 'extension/scorer/child/main.ts',
   'scorer-worker': 'extension/scorer/child/worker.ts',
 };
