@@ -1,57 +1,104 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { UserError } from '../domain/errors';
+import { join, sep } from 'node:path';
+import type { FieldMap } from '../domain/field-map';
 import type { Job } from '../domain/job';
-import { compareCodePoints } from '../domain/ordering';
+import { packingOf, readHead } from './containers/packing';
+import { compareDataFiles, listDataFiles } from './data-files';
+
+export { listDataFiles };
 
 export interface SourceFile {
-  /** The name of the source, for rows that do not name their own. */
+  /** The name of the source, for rows that do not name their own. The shards of one Parquet split share theirs. */
   name: string;
-  /** The user's file. */
+  /** The user's file. The sources in one archive share theirs. */
   path: string;
-  /** The JSON Lines that are read: the user's file itself, unless that has to be unpacked. */
+  /** The source's name inside that archive. */
+  member?: string;
+  /** The JSON Lines that are read: the user's file itself, unless that has to be unpacked or mapped. */
   linesPath: string;
+  /** What the lines of `linesPath` are in the user's file, if not lines. */
+  unit?: 'line' | 'record';
+  /** The folder or archive with the images that came inside the user's file. */
+  ownImages?: string;
 }
 
-const dataEnding = /\.(jsonl|ndjson)$/i;
+type Located = Pick<SourceFile, 'path' | 'member'>;
 
-function filesAt(path: string): string[] {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new UserError(`${path} does not exist.`);
-  if (stats.isFile()) return [path];
-  if (!stats.isDirectory())
-    throw new UserError(`${path} is not an ordinary file. Save the data to a file first.`);
-  const names = readdirSync(path);
-  if (names.includes('annotations')) return filesAt(join(path, 'annotations'));
-  const files = names
-    .filter((name) => dataEnding.test(name) && !name.startsWith('.'))
-    .map((name) => join(path, name));
-  if (files.length === 0) throw new UserError(`${path} holds no .jsonl file and no annotations folder.`);
-  return files;
+/** The file as users know it. */
+export function fileLabel({ path, member }: Located): string {
+  return member ? `${path}!/${member}` : path;
 }
 
-/** The user's files behind files and folders, each once, in code-point order of their names. */
-export function listDataFiles(paths: readonly string[]): string[] {
-  const files = new Map(
-    paths.flatMap((path) => filesAt(resolve(path))).map((file) => [realpathSync(file), file]),
-  );
-  return [...files.values()].sort(
-    (a, b) => compareCodePoints(basename(a), basename(b)) || compareCodePoints(a, b),
-  );
+/** "Line 7 of a.jsonl" or "Record 7 of b.json". */
+export function placeIn(file: Located & Pick<SourceFile, 'unit'>, line: number): string {
+  return `${file.unit === 'record' ? 'Record' : 'Line'} ${line} of ${fileLabel(file)}`;
 }
 
-export function findSourceFiles(paths: readonly string[], job: Job): Promise<SourceFile[]> {
-  job.signal.throwIfAborted();
-  const files = listDataFiles(paths);
-  const stems = files.map((path) => basename(path).replace(dataEnding, ''));
-  return Promise.resolve(
-    files.map((path, index) => {
-      const unique = stems.indexOf(stems[index]) === stems.lastIndexOf(stems[index]);
-      return {
-        name: unique ? stems[index] : `${basename(dirname(path))}/${basename(path)}`,
-        path,
-        linesPath: path,
-      };
-    }),
+async function sourcesIn(path: string, job: Job): Promise<Omit<SourceFile, 'name'>[]> {
+  const packing = packingOf(readHead(path), path);
+  if (packing === 'lines') return [{ path, linesPath: path }];
+  const { folder, parts } = await (await import('./containers/unpack')).unpack(path, packing, job);
+  const ownImages = packing === 'parquet' ? folder : packing === 'zip' ? path : undefined;
+  return parts.map(({ file, member, unit }) => ({
+    path,
+    member,
+    linesPath: join(folder, file),
+    unit,
+    ownImages,
+  }));
+}
+
+/** Each file's stem, with as much of its path as tells it from the others. */
+function sourceNames(labels: string[]): string[] {
+  const paths = labels.map((label) =>
+    label.replaceAll(sep, '/').replace(/-\d{5}-of-\d{5}(-[0-9a-f]+)?(?=\.parquet$)/i, ''),
   );
+  const spell = (path: string, depth: number): string => {
+    const end = path.split('/').slice(-depth).join('/');
+    return depth > 1 ? end : end.replace(/(?<=.)(\.(jsonl|ndjson|json|parquet))?(\.gz)?$/i, '');
+  };
+  const names = new Map<string, string>();
+  for (let depth = 1, left = [...new Set(paths)]; left.length > 0; depth++) {
+    const counts = new Map<string, number>();
+    for (const path of left) {
+      names.set(path, spell(path, depth));
+      counts.set(spell(path, depth), (counts.get(spell(path, depth)) ?? 0) + 1);
+    }
+    left = left.filter((path) => counts.get(spell(path, depth)) !== 1);
+  }
+  return paths.map((path) => names.get(path) ?? path);
+}
+
+async function withMappedFields(
+  source: SourceFile,
+  maps: readonly FieldMap[],
+  job: Job,
+): Promise<SourceFile> {
+  const { fittingMap, unreadRecords } = await import('./field-sample');
+  const map = fittingMap(unreadRecords(source.linesPath), maps);
+  if (!map) return source;
+  return {
+    ...source,
+    linesPath: await (await import('./containers/mapped-copy')).mappedCopy(source, map, job),
+  };
+}
+
+/** Unpacks what is not JSON Lines, the first time. A file of no known format is read by the first map that fits it. */
+export async function findSourceFiles(
+  paths: readonly string[],
+  job: Job,
+  fieldMaps: readonly FieldMap[] = [],
+): Promise<SourceFile[]> {
+  const found = [];
+  for (const path of listDataFiles(paths)) {
+    job.signal.throwIfAborted();
+    found.push(...(await sourcesIn(path, job)));
+  }
+  found.sort((a, b) => compareDataFiles(fileLabel(a), fileLabel(b)));
+  const names = sourceNames(found.map(fileLabel));
+  const sources: SourceFile[] = [];
+  for (const [index, file] of found.entries()) {
+    const source = { ...file, name: names[index] };
+    sources.push(fieldMaps.length > 0 ? await withMappedFields(source, fieldMaps, job) : source);
+  }
+  return sources;
 }

@@ -1,7 +1,7 @@
 import { UserError } from '../domain/errors';
 import type { StepLabel } from '../domain/rollout';
-import { checkSameCount, imagesOf, textOf } from './fields';
-import type { Format } from './format';
+import { checkSameCount, imagesOf, textOf, truthOf } from './fields';
+import type { Format, JsonRecord } from './format';
 import { turnsOf } from './turns';
 
 const verdicts = new Map<unknown, StepLabel>([
@@ -11,24 +11,55 @@ const verdicts = new Map<unknown, StepLabel>([
 ]);
 const solutionHeading = '### Solution Process:';
 
+function said(record: JsonRecord, from: string): string[] {
+  return turnsOf(record)
+    .filter((turn) => turn.from === from)
+    .map((turn) => textOf(turn.value) ?? '');
+}
+
+function questionOf(opening: string): string {
+  return opening.replace('### Question:', '').trim();
+}
+
+/** The question, then the first step where the opening turn holds one. */
+function splitOpening(opening: string): [question: string, ...steps: string[]] {
+  const split = opening.indexOf(solutionHeading);
+  if (split < 0) return [questionOf(opening)];
+  return [
+    questionOf(opening.slice(0, split)),
+    opening.slice(split + solutionHeading.length).replace(/^\r?\n/, ''),
+  ];
+}
+
+/** Every reply is a "+" that only marks where the model is read. The row's one label is `true_false`. */
+export const dreamPrmFormat: Format = {
+  name: 'DreamPRM',
+  recognises: (record) => {
+    const replies = 'true_false' in record ? said(record, 'gpt') : [];
+    return replies.length > 0 && replies.every((reply) => reply.trim() === '+');
+  },
+  read(record) {
+    const [opening = '', ...later] = said(record, 'human');
+    const [question, ...first] = splitOpening(opening);
+    const steps = [...first, ...later].map((text) => ({ text }));
+    return [{ question, ...imagesOf(record), steps, outcome: truthOf(record.true_false) }];
+  },
+};
+
 export const conversationsFormat: Format = {
   name: 'VisualPRM conversations',
   recognises: (record) =>
     turnsOf(record).some((turn) => turn.from === 'gpt' && verdicts.has(textOf(turn.value)?.trim())),
   read(record) {
-    const said = (from: string): string[] =>
-      turnsOf(record)
-        .filter((turn) => turn.from === from)
-        .map((turn) => textOf(turn.value) ?? '');
-    const [opening = '', ...later] = said('human');
-    const split = opening.indexOf(solutionHeading);
-    if (split < 0) throw new UserError(`its first turn has no "${solutionHeading}" heading`);
-    const texts = [opening.slice(split + solutionHeading.length).replace(/^\n/, ''), ...later];
-    const replies = said('gpt');
+    const [opening = '', ...later] = said(record, 'human');
+    const [question, ...first] = splitOpening(opening);
+    if (first.length === 0) throw new UserError(`its first turn has no "${solutionHeading}" heading`);
+    const texts = [...first, ...later];
+    const replies = said(record, 'gpt');
     checkSameCount(texts.length, replies.length);
     return [
       {
-        question: opening.slice(0, split).replace('### Question:', '').trim(),
+        question,
         ...imagesOf(record),
         answer: textOf(record.answer),
         steps: texts.map((text, index) => {

@@ -1,6 +1,7 @@
 import { UserError } from '../domain/errors';
-import type { Rollout } from '../domain/rollout';
+import type { McScore, Rollout, StepLabel } from '../domain/rollout';
 import type { JsonRecord } from './format';
+import { limits } from './limits';
 
 export function isRecord(value: unknown): value is JsonRecord {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -26,13 +27,68 @@ export function numberOf(value: unknown): number | undefined {
   return readable && Number.isFinite(Number(value)) ? Number(value) : undefined;
 }
 
+/** A boolean, 1 or 0, or any of them as text. */
+export function truthOf(value: unknown): boolean | undefined {
+  const number = numberOf(value);
+  if (number === 1 || number === 0) return number === 1;
+  const word = textOf(value)?.trim().toLowerCase();
+  return word === 'true' || word === 'false' ? word === 'true' : undefined;
+}
+
+/** Python's NaN arrives as null, and as "nan" or nothing from a table. */
+export function isAbsent(value: unknown): boolean {
+  return (
+    value === null || value === undefined || (typeof value === 'string' && /^\s*(nan)?\s*$/i.test(value))
+  );
+}
+
+/** The limit is held here, before anything is built for each of millions of steps. */
+export function stepListOf(value: unknown, field: string): unknown[] {
+  const steps = listOf(value, field);
+  checkStepCount(steps.length);
+  return steps;
+}
+
+export function checkStepCount(count: number): void {
+  if (count > limits.stepsInRollout)
+    throw new UserError(`it has ${count} steps, and the limit is ${limits.stepsInRollout}`);
+}
+
+export function stepTextsOf(value: unknown, field: string): string[] {
+  return stepListOf(value, field).map((step, index) => {
+    const text = textOf(step);
+    if (text === undefined) throw new UserError(`step ${index + 1} of "${field}" is not text`);
+    return text;
+  });
+}
+
+export function ratingOf(value: unknown, step: number): StepLabel | undefined {
+  if (isAbsent(value)) return undefined;
+  const label = typeof value === 'boolean' ? undefined : numberOf(value);
+  if (label === 1 || label === 0 || label === -1) return label;
+  throw new UserError(`the label of step ${step + 1} is not 1, 0 or -1`);
+}
+
+export function mcScoreOf(value: unknown, step: number): McScore | undefined {
+  if (isAbsent(value)) return undefined;
+  const score = numberOf(value) ?? NaN;
+  if (score >= 0 && score <= 1) return { score };
+  throw new UserError(`the score of step ${step + 1} is not a number from 0 to 1`);
+}
+
+/** The hub writes an image as `{bytes, path}`. */
+export function imagePathsOf(value: unknown): string[] {
+  return [value]
+    .flat()
+    .map((image) => (isRecord(image) ? image.path : image))
+    .filter((path): path is string => typeof path === 'string' && path !== '');
+}
+
 const imageFields = ['image', 'images', 'image_path', 'combined_image_path'];
 
 export function imagesOf(record: JsonRecord): Pick<Rollout, 'images' | 'alternativeImages'> {
   const [images = [], others] = imageFields
-    .map((field) =>
-      [record[field]].flat().filter((path): path is string => typeof path === 'string' && path !== ''),
-    )
+    .map((field) => imagePathsOf(record[field]))
     .filter((paths) => paths.length > 0);
   return { images, alternativeImages: others?.length === images.length ? others : undefined };
 }

@@ -1,38 +1,42 @@
-import { messageOf, UserError } from '../domain/errors';
+import { isUtf8 } from 'node:buffer';
+import { UserError } from '../domain/errors';
 import type { Rollout } from '../domain/rollout';
-import { conversationsFormat } from './conversations';
-import { isRecord } from './fields';
+import { mmPrmCandidatesFormat, searchAndLearnFormat } from './candidates';
+import { conversationsFormat, dreamPrmFormat } from './conversations';
+import { mappedFormat } from './field-map';
+import { checkStepCount, isRecord } from './fields';
 import type { Format, JsonRecord } from './format';
-import { limits } from './limits';
+import { parseJsonLine } from './json-text';
+import { mathShepherdFormat } from './math-shepherd';
 import { prmFormat } from './prm';
+import { prm800kFormat } from './prm800k';
+import { processBenchFormat } from './process-bench';
 import { rawFormat } from './raw';
+import { stepwiseFormat } from './stepwise';
 import { visualProcessBenchFormat } from './visual-process-bench';
 
-/** The first that recognises a row reads it. */
-const formats: Format[] = [rawFormat, visualProcessBenchFormat, prmFormat, conversationsFormat];
+export { parsePythonJson } from './json-text';
 
-/** Python writes NaN and Infinity bare. They are read as null, which is no value. */
-export function parsePythonJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    if (!/NaN|Infinity/.test(text)) throw error;
-    return JSON.parse(
-      text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|-?Infinity/g, (token) =>
-        token[0] === '"' ? token : 'null',
-      ),
-    );
-  }
-}
+/** The first that recognises a row reads it. */
+const formats: Format[] = [
+  mappedFormat,
+  rawFormat,
+  visualProcessBenchFormat,
+  prmFormat,
+  dreamPrmFormat,
+  conversationsFormat,
+  processBenchFormat,
+  prm800kFormat,
+  mathShepherdFormat,
+  mmPrmCandidatesFormat,
+  stepwiseFormat,
+  searchAndLearnFormat,
+];
 
 export function parseRecord(line: Buffer): JsonRecord {
-  let value: unknown;
-  try {
-    // trim() also takes a byte-order mark, which files joined with cat have on inner lines too.
-    value = parsePythonJson(line.toString().trim());
-  } catch (error) {
-    throw new UserError(`it is not valid JSON (${messageOf(error)})`);
-  }
+  if (!isUtf8(line)) throw new UserError('it is not UTF-8 text, or is cut short inside a character');
+  // trim() also takes a byte-order mark, which files joined with cat have on inner lines too.
+  const value = parseJsonLine(line.toString().trim());
   if (!isRecord(value)) throw new UserError('it is not a JSON object');
   return value;
 }
@@ -45,14 +49,9 @@ export function readRecord(record: JsonRecord): { format: string; rollouts: Roll
     );
   }
   const rollouts = format.read(record);
-  if (rollouts.length > limits.rolloutsInLine) {
-    throw new UserError(`it has ${rollouts.length} solutions, and the limit is ${limits.rolloutsInLine}`);
-  }
   for (const { steps } of rollouts) {
     if (steps.length === 0) throw new UserError('it has no steps');
-    if (steps.length > limits.stepsInRollout) {
-      throw new UserError(`it has ${steps.length} steps, and the limit is ${limits.stepsInRollout}`);
-    }
+    checkStepCount(steps.length);
   }
   return { format: format.name, rollouts };
 }

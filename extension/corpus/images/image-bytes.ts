@@ -3,23 +3,15 @@ import { messageOf } from '../../domain/errors';
 import { formatBytes } from '../../domain/wording';
 import { limits } from '../../formats/limits';
 import type { MissingImage } from './image-finder';
+import { imageTypeOf } from './image-type';
 import type { ImageFile } from './places';
 
 export interface LoadedImage {
   bytes: Buffer;
-  /** By content: many of VisualProcessBench's `.png` files are JPEG. */
   mime: string;
   width: number;
   height: number;
 }
-
-const signatures: [RegExp, string][] = [
-  [/^\x89PNG/, 'image/png'],
-  [/^\xff\xd8\xff/, 'image/jpeg'],
-  [/^GIF8/, 'image/gif'],
-  [/^RIFF[^]{4}WEBP/, 'image/webp'],
-  [/^BM/, 'image/bmp'],
-];
 
 /** A data set may name any file, so only what is an image by its content ever leaves this function. */
 export async function loadImage(file: ImageFile): Promise<LoadedImage | MissingImage> {
@@ -28,10 +20,10 @@ export async function loadImage(file: ImageFile): Promise<LoadedImage | MissingI
     return refuse(`It is larger than the limit of ${formatBytes(limits.imageBytes)}.`);
   try {
     const bytes = await file.read();
-    const mime = signatures.find(([signature]) => signature.test(bytes.toString('latin1', 0, 12)))?.[1];
-    if (!mime) return refuse('It is not a PNG, JPEG, GIF, WebP or BMP image.');
+    const type = imageTypeOf(bytes);
+    if (!type) return refuse('It is not a PNG, JPEG, GIF, WebP or BMP image.');
     const { width, height } = imageSize(bytes);
-    if (width * height <= limits.imagePixels) return { bytes, mime, width, height };
+    if (width * height <= limits.imagePixels) return { bytes, mime: `image/${type}`, width, height };
     return refuse(
       `It has ${width} × ${height} pixels, and the limit is ${limits.imagePixels / 1e6} million.`,
     );

@@ -83,7 +83,8 @@ export class ImageFinder {
       .filter((path) => path !== undefined)
       .map(portablePath);
     const folder = dirname(source.path);
-    const bases = [...new Set([...this.chosenFolders, folder, dirname(source.linesPath), dirname(folder)])];
+    const own = source.ownImages ? [source.ownImages] : [];
+    const bases = [...new Set([...this.chosenFolders, ...own, folder, dirname(folder)])];
     const tried: string[] = [];
     // Folders come first, so that an archive beside its unpacked copy is never even listed.
     for (const kind of ['folders', 'archive'] as const) {

@@ -63,13 +63,20 @@ async function withZip<Result>(path: string, use: (zip: yauzl.ZipFile) => Promis
   }
 }
 
+/** Linux's zip writes UTF-8 names without saying so. */
+export function entryName(entry: yauzl.Entry): string {
+  return entry.fileNameRaw
+    .toString()
+    .replaceAll('\\', '/')
+    .replace(/^(\.\/)+/, '');
+}
+
 export function listZip(path: string): Promise<ZipListing> {
   return withZip(path, async (zip) => {
     const names: string[] = [];
     const numbers: number[] = [];
     for await (const entry of zip.eachEntry()) {
-      // Linux's zip writes UTF-8 names without saying so.
-      names.push(entry.fileNameRaw.toString().replaceAll('\\', '/'));
+      names.push(entryName(entry));
       numbers.push(
         entry.relativeOffsetOfLocalHeader,
         entry.compressedSize,
