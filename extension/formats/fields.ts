@@ -84,7 +84,7 @@ export function imagePathsOf(value: unknown): string[] {
     .filter((path): path is string => typeof path === 'string' && path !== '');
 }
 
-const imageFields = ['image', 'images', 'image_path', 'combined_image_path'];
+export const imageFields = ['image', 'images', 'image_path', 'combined_image_path'];
 
 export function imagesOf(record: JsonRecord): Pick<Rollout, 'images' | 'alternativeImages'> {
   const [images = [], others] = imageFields

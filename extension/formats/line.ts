@@ -12,6 +12,7 @@ import { prmFormat } from './prm';
 import { prm800kFormat } from './prm800k';
 import { processBenchFormat } from './process-bench';
 import { rawFormat } from './raw';
+import { solutionsFormat } from './solutions';
 import { stepwiseFormat } from './stepwise';
 import { visualProcessBenchFormat } from './visual-process-bench';
 
@@ -19,8 +20,8 @@ export { parsePythonJson } from './json-text';
 
 /** The first that recognises a row reads it. */
 const formats: Format[] = [
-  mappedFormat,
   rawFormat,
+  mappedFormat,
   visualProcessBenchFormat,
   prmFormat,
   dreamPrmFormat,
@@ -31,6 +32,7 @@ const formats: Format[] = [
   mmPrmCandidatesFormat,
   stepwiseFormat,
   searchAndLearnFormat,
+  solutionsFormat,
 ];
 
 export function parseRecord(line: Buffer): JsonRecord {

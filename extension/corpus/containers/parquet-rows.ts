@@ -42,10 +42,10 @@ export async function unpackRowGroup({ path, size, folder, metadata, out }: RowG
     if (Array.isArray(value)) return value.map(plain);
     if (!isRecord(value) || value instanceof Date) return value;
     // The hub stores an image as `{bytes, path}`.
-    const raw = value instanceof Uint8Array ? value : value.bytes;
+    const raw: unknown = value instanceof Uint8Array ? value : value.bytes;
     if (raw instanceof Uint8Array) {
       const bytes = Buffer.from(raw.buffer, raw.byteOffset, raw.length);
-      const type = imageTypeOf(bytes) ?? (raw === value ? undefined : 'bin');
+      const type = imageTypeOf(bytes) ?? (value instanceof Uint8Array ? undefined : 'bin');
       return type ? saveImage(bytes, type) : bytes.toString();
     }
     // A column holds null for each row that had no such field.
