@@ -1,0 +1,140 @@
+import { seededRandom, shuffle } from './random';
+
+export const aggregates = ['mean', 'min', 'max', 'last', 'product'] as const;
+export type Aggregate = (typeof aggregates)[number];
+
+export const methods = [...aggregates, 'majority', 'oracle'] as const;
+export type Method = (typeof methods)[number];
+
+export const methodNames: Record<Method, string> = {
+  mean: 'Mean',
+  min: 'Min',
+  max: 'Max',
+  last: 'Last (outcome)',
+  product: 'Product',
+  majority: 'Majority vote',
+  oracle: 'Oracle',
+};
+
+/** Which N of a question's candidates compete: every choice of N, averaged, or the first N as papers take them. */
+export type Draw = 'average' | 'first';
+
+export interface Candidate {
+  right: boolean;
+  /** Equal for equal answers, and absent where no answer could be read. */
+  vote?: string;
+  scores: Record<Aggregate, number>;
+}
+
+/** Steps without a score are passed over. A candidate with no score at all has none. */
+export function aggregateScores(steps: Iterable<number>): Candidate['scores'] | undefined {
+  const scores = { mean: 0, min: Infinity, max: -Infinity, last: NaN, product: 1 };
+  let count = 0;
+  for (const score of steps) {
+    if (Number.isNaN(score)) continue;
+    count++;
+    scores.mean += score;
+    scores.min = Math.min(scores.min, score);
+    scores.max = Math.max(scores.max, score);
+    scores.last = score;
+    scores.product *= score;
+  }
+  scores.mean /= count;
+  return count > 0 ? scores : undefined;
+}
+
+/** Best first, and ties in file order. */
+export function ranked<Item extends Candidate>(candidates: readonly Item[], aggregate: Aggregate): Item[] {
+  return candidates.toSorted((a, b) => b.scores[aggregate] - a.scores[aggregate]);
+}
+
+/** The earliest candidate with the commonest answer. */
+export function majorityChoice<Item extends Candidate>(candidates: readonly Item[]): Item | undefined {
+  const votes = new Map<string, { first: Item; count: number }>();
+  for (const candidate of candidates) {
+    if (candidate.vote === undefined) continue;
+    const tally = votes.get(candidate.vote);
+    if (tally) tally.count++;
+    else votes.set(candidate.vote, { first: candidate, count: 1 });
+  }
+  let winner;
+  for (const tally of votes.values()) if (!winner || tally.count > winner.count) winner = tally;
+  return winner?.first;
+}
+
+/** 1, 2, 4, … and the largest count itself. */
+export function sizesUpTo(largest: number): number[] {
+  const sizes = [];
+  for (let size = 1; size < largest; size *= 2) sizes.push(size);
+  return [...sizes, largest];
+}
+
+/** The chance that the best of `size` drawn at random is right. Rank i wins with C(n−1−i, size−1) / C(n, size). */
+function chanceBestIsRight(bestFirst: readonly Candidate[], size: number): number {
+  const count = bestFirst.length;
+  let chance = 0;
+  for (let rank = 0, wins = size / count; rank <= count - size; rank++) {
+    if (bestFirst[rank].right) chance += wins;
+    wins *= (count - size - rank) / (count - 1 - rank);
+  }
+  return chance;
+}
+
+/** A vote has no closed form, so it is taken over all subsets where they are this few, else over this many. */
+const voteDraws = 128;
+const subsetsByShape = new Map<string, number[][]>();
+
+function* combinations(count: number, size: number): Generator<number[]> {
+  const subset = Array.from({ length: size }, (_, at) => at);
+  for (;;) {
+    yield [...subset];
+    const at = subset.findLastIndex((index, place) => index < count - size + place);
+    if (at < 0) return;
+    subset[at]++;
+    for (let next = at + 1; next < size; next++) subset[next] = subset[next - 1] + 1;
+  }
+}
+
+function subsetsOf(count: number, size: number): number[][] {
+  const shape = `${count} ${size}`;
+  let subsets = subsetsByShape.get(shape);
+  if (subsets) return subsets;
+  subsets = [];
+  for (const subset of combinations(count, size)) if (subsets.push(subset) > voteDraws) break;
+  if (subsets.length > voteDraws) {
+    const random = seededRandom(0);
+    const indexes = Array.from({ length: count }, (_, at) => at);
+    subsets = Array.from({ length: voteDraws }, () =>
+      shuffle(indexes, random, size)
+        .slice(0, size)
+        .sort((a, b) => a - b),
+    );
+  }
+  subsetsByShape.set(shape, subsets);
+  return subsets;
+}
+
+function chanceVoteIsRight(candidates: readonly Candidate[], size: number): number {
+  if (size === 1)
+    return candidates.filter(({ right, vote }) => right && vote !== undefined).length / candidates.length;
+  const subsets = subsetsOf(candidates.length, size);
+  const won = subsets.filter((subset) => majorityChoice(subset.map((at) => candidates[at]))?.right);
+  return won.length / subsets.length;
+}
+
+/** One question's accuracy, for each size and in the order of `methods`. With too few candidates, all compete. */
+export function questionAccuracy(candidates: readonly Candidate[], sizes: number[], draw: Draw): number[][] {
+  if (draw === 'first')
+    return sizes.map((size) => questionAccuracy(candidates.slice(0, size), [size], 'average')[0]);
+  if (!candidates.some(({ right }) => right)) return sizes.map(() => methods.map(() => 0));
+  const rankings = aggregates.map((aggregate) => ranked(candidates, aggregate));
+  const rightFirst = candidates.toSorted((a, b) => Number(b.right) - Number(a.right));
+  return sizes.map((wanted) => {
+    const size = Math.min(wanted, candidates.length);
+    return [
+      ...rankings.map((ranking) => chanceBestIsRight(ranking, size)),
+      chanceVoteIsRight(candidates, size),
+      chanceBestIsRight(rightFirst, size),
+    ];
+  });
+}
