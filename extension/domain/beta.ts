@@ -19,3 +19,20 @@ export function binomialInterval(successes: number, trials: number, level = 0.95
     high: successes >= trials ? 1 : betaincinv(1 - tail, successes + 1, trials - successes, false),
   };
 }
+
+/**
+ * The 95 % Jeffreys interval, whose coverage is near its level on average where Clopper–Pearson's is above it.
+ * The counts may be fractional, as an effective sample size is.
+ */
+export function jeffreysInterval(successes: number, trials: number): Interval {
+  const [a, b] = [successes + 0.5, trials - successes + 0.5];
+  return {
+    low: successes <= 0 ? 0 : betaincinv(0.025, a, b, false),
+    high: successes >= trials ? 1 : betaincinv(0.975, a, b, false),
+  };
+}
+
+/** A figure with its 95 % interval. */
+export interface Estimate extends Interval {
+  value: number;
+}
