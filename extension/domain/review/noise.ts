@@ -1,0 +1,94 @@
+import type { Estimate } from '../beta';
+import type { McScore, StepLabel } from '../rollout';
+import { combineShares, weightedShare, type Outcome } from './shares';
+import { strata, sum } from './strata';
+
+/** A step that an Estimate queue served. It has no label where it was skipped or passed over. */
+export interface Observation {
+  mc: McScore;
+  stratum: number;
+  question: string;
+  label?: StepLabel;
+}
+
+/** A share of steps: which strata it is over, and which labels count towards it. */
+export interface Measure {
+  among: readonly number[];
+  counts: (observation: Observation) => boolean;
+}
+
+const everyStratum = strata.map((_, stratum) => stratum);
+const isNegative = ({ label }: Observation): boolean => label === -1;
+
+export const measures = {
+  /** MC says positive and a human negative, or MC says zero and a human positive. */
+  mislabelled: { among: everyStratum, counts: ({ stratum, label }) => label === (stratum === 0 ? 1 : -1) },
+  wrongPositives: { among: everyStratum.slice(1), counts: isNegative },
+  rightZeros: { among: [0], counts: ({ label }) => label === 1 },
+  negative: { among: everyStratum, counts: isNegative },
+  neutral: { among: everyStratum, counts: ({ label }) => label === 0 },
+} satisfies Record<string, Measure>;
+
+export function negativeAmong(among: readonly number[]): Measure {
+  return { among, counts: isNegative };
+}
+
+function outcomesOf(sample: readonly Observation[], counts: Measure['counts'], stratum?: number): Outcome[] {
+  return sample
+    .filter((each) => each.label !== undefined && (stratum === undefined || each.stratum === stratum))
+    .map((each) => ({ hit: Number(counts(each)), question: each.question }));
+}
+
+/** The share with one label, among steps that all had the same chance of being drawn. */
+export function labelShare(sample: readonly Observation[], label: StepLabel): Estimate | undefined {
+  return combineShares([{ weight: 1, outcomes: outcomesOf(sample, (each) => each.label === label) }]);
+}
+
+/**
+ * Weights come from the labels that there are, not from the planned sample: a queue is served in random order,
+ * so the labelled steps of a stratum are a simple random sample of it however far the queue has come.
+ */
+export function estimateShare(
+  sample: readonly Observation[],
+  population: readonly number[],
+  { among, counts }: Measure,
+): Estimate | undefined {
+  return weightedShare(
+    among.map((stratum) => ({ steps: population[stratum], outcomes: outcomesOf(sample, counts, stratum) })),
+  );
+}
+
+/** The strata that hold steps but no label, and so keep a figure back. */
+export function emptyStrata(
+  sample: readonly Observation[],
+  population: readonly number[],
+  among: readonly number[] = everyStratum,
+): string[] {
+  const isEmpty = (stratum: number): boolean =>
+    population[stratum] > 0 && !sample.some((each) => each.stratum === stratum && each.label !== undefined);
+  return among.filter(isEmpty).map((stratum) => strata[stratum].name);
+}
+
+/** A subset's share minus the whole population's. The two rest on the same labels, so the interval is paired. */
+export function subsetDifference(
+  inside: readonly Observation[],
+  outside: readonly Observation[],
+  populations: { subset: readonly number[]; whole: readonly number[] },
+  { among, counts }: Measure,
+): Estimate | undefined {
+  const [subset, whole] = [populations.subset, populations.whole].map((population) => {
+    const total = sum(among.map((stratum) => population[stratum]));
+    return population.map((steps) => steps / total);
+  });
+  if (among.some((stratum) => Number.isNaN(subset[stratum]))) return undefined;
+  return combineShares(
+    among.flatMap((stratum) => {
+      const [within, without] = [inside, outside].map((sample) => outcomesOf(sample, counts, stratum));
+      const part = within.length / (within.length + without.length || 1);
+      return [
+        { weight: subset[stratum] - whole[stratum] * part, outcomes: within },
+        { weight: -whole[stratum] * (1 - part), outcomes: without },
+      ];
+    }),
+  );
+}
