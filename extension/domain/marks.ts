@@ -1,5 +1,7 @@
 import type { RolloutId, StepLabel } from './rollout';
 
+export const maxNoteLength = 10_000;
+
 export const errorTags = ['perception', 'calculation', 'logic', 'wrong-reference'] as const;
 export type ErrorTag = (typeof errorTags)[number];
 

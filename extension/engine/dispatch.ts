@@ -38,6 +38,7 @@ const workspaceHandlers: EngineFeature<typeof workspaceCalls>['handlers'] = {
     session.memory.update(paths, { opened: 0 });
     workbench.notify('editors');
   },
+  'workspace.saveText': ({ out, text }, { session }) => session.saveText(out, text),
   'workspace.close': (_, { session }) => session.close(),
   'editor.open': ({ editor, paths }, { session }) => session.open(editor, paths),
   'editor.close': ({ editor }, { session }) => session.closeEditor(editor),

@@ -3,6 +3,7 @@ import { LiveDataset } from '../app/browse/live-dataset';
 import { unlessProjectFails } from '../app/browse/rollout-view';
 import { defaultOptions } from '../app/dataset';
 import { Workbench } from '../app/workbench';
+import { checkOutput, writeAtomically } from '../platform/atomic-file';
 import type { EngineStart } from '../protocol/calls/workspace';
 import type { Notice, Topic } from '../protocol/notices';
 import type { DatasetOptions } from '../protocol/views';
@@ -43,6 +44,13 @@ export class Session {
   configure(live: LiveDataset, changes: Partial<DatasetOptions>): void {
     live.configure(changes);
     this.memory.update(live.paths, { options: live.options });
+  }
+
+  /** For a file that the user named in a save dialog, which has already asked before replacing one. */
+  async saveText(out: string, text: string): Promise<void> {
+    const inputs = [...this.editors.values()].flatMap((live) => live.current?.inputs ?? []);
+    checkOutput(out, { inputs, force: true });
+    await writeAtomically(out, text);
   }
 
   closeEditor(editor: string): void {

@@ -62,6 +62,9 @@ export const core = {
       description: "Shows a rollout's line as its file has it.",
       palette: false,
     },
+    saveText: { title: 'Save', description: 'Saves a chart or a table.', palette: false },
+    copyText: { title: 'Copy', description: 'Copies a table.', palette: false },
+    remapKeys: { title: 'Remap Labelling Keys', description: 'Opens the `prmLens.keys` setting.' },
     exportLabels: {
       title: 'Export Labels…',
       description: "Writes the fully labelled rollouts in VisualProcessBench's format.",

@@ -98,6 +98,8 @@ export interface DatasetSummary {
   /** Why labels or scores cannot be read. The data set can still be inspected. */
   projectError?: string;
   badLines: number;
+  /** Labelled rollouts that are no longer here. */
+  orphans: number;
   hasMc: boolean;
   blind: boolean;
   threshold: number;

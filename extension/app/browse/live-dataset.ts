@@ -96,6 +96,7 @@ export class LiveDataset {
     // The order of a list that was made with open eyes would give scores away.
     if (changes.blind && !this.options.blind) this.dropList();
     Object.assign(this.options, changes);
+    if (changes.imageFolders) this.notify('images');
     this.notify('dataset');
   }
 

@@ -1,14 +1,34 @@
 import { existsSync } from 'node:fs';
 import type { Job } from '../../domain/job';
 import { isEmptyMark, labelsOf } from '../../domain/marks';
+import type { RolloutId } from '../../domain/rollout';
 import type { Problems } from '../../protocol/views';
 import type { Dataset } from '../dataset';
 
 const listedOrphans = 200;
 const listedBadLines = 2000;
 
+const knownOrphans = new WeakMap<Dataset, [RolloutId, string][]>();
+
+/** Each with the file that it was last seen in. A rollout goes only when files change, so a snapshot is searched once. */
+export function orphansOf(dataset: Dataset): [RolloutId, string][] {
+  const ids = dataset.contentIfReady?.ids;
+  const known = knownOrphans.get(dataset);
+  if (known || !ids) return known ?? [];
+  const { labels } = dataset.workbench.project;
+  const lastSeen = labels.lastSeen();
+  const files = [...new Set(lastSeen.map(([, file]) => file))];
+  const relevant = new Set(files.filter((file) => dataset.inputs.includes(file) || !existsSync(file)));
+  const marks = labels.all();
+  const orphans = lastSeen.filter(
+    ([id, file]) => relevant.has(file) && ids.rowsOf(id).length === 0 && !marks.get(id)?.every(isEmptyMark),
+  );
+  knownOrphans.set(dataset, orphans);
+  return orphans;
+}
+
 export async function findProblems(dataset: Dataset, job: Job): Promise<Problems> {
-  const { corpus, workbench, inputs } = dataset;
+  const { corpus, workbench } = dataset;
   const { labels } = workbench.project;
   const damaged = corpus.files.filter((file) => file.badLineCount > 0);
   const badLines = damaged.map(({ path, badLines, badLineCount }) => ({
@@ -17,17 +37,9 @@ export async function findProblems(dataset: Dataset, job: Job): Promise<Problems
     first: badLines.slice(0, Math.ceil(listedBadLines / damaged.length)),
   }));
 
-  const lastSeen = labels.lastSeen();
-  const relevant = new Set(
-    [...new Set(lastSeen.map(([, file]) => file))].filter(
-      (file) => inputs.includes(file) || !existsSync(file),
-    ),
-  );
-  const ids = relevant.size > 0 ? (await dataset.content(job)).ids : undefined;
+  await dataset.content(job);
+  const gone = orphansOf(dataset);
   const marks = labels.all();
-  const gone = lastSeen.filter(
-    ([id, file]) => relevant.has(file) && ids?.rowsOf(id).length === 0 && !marks.get(id)?.every(isEmptyMark),
-  );
   const orphans = gone.slice(0, listedOrphans).map(([id, file]) => {
     const { question = '', steps = [] } = labels.contentOf(id) ?? {};
     const own = labelsOf(marks.get(id) ?? [], workbench.annotator, steps.length);

@@ -5,6 +5,8 @@ import type { DatasetSummary } from '../../protocol/views';
 import { filterHints, offeredSorts } from '../filter/vocabulary';
 import { chosenScoreSet } from '../model-scores';
 import type { LiveDataset } from './live-dataset';
+import { orphansOf } from './problems';
+import { unlessProjectFails } from './rollout-view';
 
 type ProjectPart = Pick<
   DatasetSummary,
@@ -41,6 +43,7 @@ export function summarise(live: LiveDataset): DatasetSummary {
     stopped,
     error,
     badLines: files.reduce((sum, file) => sum + file.badLineCount, 0),
+    orphans: unlessProjectFails(() => live.current && orphansOf(live.current).length) ?? 0,
     hasMc: !options.blind && !!corpus?.hasMc,
     blind: options.blind,
     threshold: options.threshold,

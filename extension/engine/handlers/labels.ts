@@ -1,7 +1,6 @@
 import { exportBench } from '../../app/labels/bench-export';
 import { editMarks, visibleMarks } from '../../app/labels/editing';
 import { eventLines, importEvents } from '../../app/labels/event-files';
-import { checkOutput, writeAtomically } from '../../platform/atomic-file';
 import type { labelsCalls } from '../../protocol/calls/labels';
 import type { Actor } from '../../store/label-book';
 import { restoreFromBackup } from '../../store/restore';
@@ -33,12 +32,8 @@ export const labelsFeature: EngineFeature<typeof labelsCalls> = {
     'labels.exportBench': async (request, { dataset, job }) =>
       exportBench(await dataset(), { ...request, force: true }, job),
     async 'labels.exportEvents'({ out }, { workbench, session }) {
-      checkOutput(out, {
-        inputs: [...session.editors.values()].flatMap((live) => live.current?.inputs ?? []),
-        force: true,
-      });
       const lines = eventLines(workbench);
-      await writeAtomically(out, lines.join(''));
+      await session.saveText(out, lines.join(''));
       return lines.length;
     },
     'labels.importEvents': ({ files }, { workbench }) => importEvents(workbench, files),

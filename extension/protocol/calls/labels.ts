@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { errorTags, type LabelEvent } from '../../domain/marks';
+import { errorTags, maxNoteLength, type LabelEvent } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
 import { call } from '../call';
 import { noParams, rolloutIdSchema } from './workspace';
 
-export const maxNoteLength = 10_000;
 const text = z.string().trim().max(maxNoteLength).nullish();
 
 export const markEditsSchema = z

@@ -19,6 +19,7 @@ export const workspaceCalls = {
   'workspace.configure': call()('host', z.custom<Settings>()),
   'workspace.tree': call<TreeNode[]>()('host', noParams),
   'workspace.forget': call()('host', z.object({ paths })),
+  'workspace.saveText': call()('host', z.object({ out: z.string(), text: z.string() })),
   'workspace.close': call()('host', noParams),
   'editor.open': call()('host', z.object({ editor: z.string(), paths })),
   'editor.close': call()('host', z.object({ editor: z.string() })),

@@ -66,6 +66,17 @@ export const coreCommands: Commands<typeof core> = {
     const { title, text } = await (await editors.require()).call('rollout.rawLine', ref);
     await showRawLine(title, text);
   },
+  async saveText({ engine }, argument) {
+    const { name, text } = z
+      .object({ name: z.string().regex(/^[\w-]+\.\w+$/), text: z.string() })
+      .parse(argument);
+    await engine.call('workspace.saveText', { out: await askOutputFile('Save', name), text });
+  },
+  async copyText(_, text) {
+    await vscode.env.clipboard.writeText(z.string().parse(text));
+    vscode.window.setStatusBarMessage('Copied', 2000);
+  },
+  remapKeys: async () => vscode.commands.executeCommand('workbench.action.openSettings', 'prmLens.keys'),
   async exportLabels(host) {
     const editor = await host.editors.require();
     const annotator = await pickAnnotator(host);

@@ -1,0 +1,122 @@
+import Panzoom, { type PanzoomObject } from '@panzoom/panzoom';
+import { useQuery } from '@tanstack/react-query';
+import { useEffect, useRef, type ReactElement } from 'react';
+import type { ImageView, RolloutView } from '../../../extension/protocol/views';
+import { call, runCommand } from '../../host/client';
+import { Button, Icon, IconButton } from '../../ui/controls';
+import { Busy } from '../../ui/layout';
+
+function Picture({
+  image,
+  path,
+  caption,
+}: {
+  image: Extract<ImageView, { mime: string }>;
+  path: string;
+  caption?: string;
+}): ReactElement {
+  const picture = useRef<HTMLImageElement>(null);
+  const zoom = useRef<PanzoomObject>();
+  useEffect(() => {
+    const element = picture.current;
+    const frame = element?.parentElement?.parentElement;
+    if (!element?.parentElement || !frame) return undefined;
+    element.src = URL.createObjectURL(new Blob([image.bytes as BlobPart], { type: image.mime }));
+    const panzoom = (zoom.current = Panzoom(element.parentElement, {
+      minScale: 1,
+      maxScale: 16,
+      canvas: true,
+      cursor: 'grab',
+      panOnlyWhenZoomed: true,
+    }));
+    const wheel = (event: WheelEvent): void => {
+      if (panzoom.zoomWithWheel(event).scale === 1) panzoom.reset({ animate: false });
+    };
+    frame.addEventListener('wheel', wheel, { passive: false });
+    return () => {
+      frame.removeEventListener('wheel', wheel);
+      panzoom.destroy();
+      URL.revokeObjectURL(element.src);
+    };
+  }, [image]);
+  return (
+    <div className="picture">
+      <div className="picture-frame" onDoubleClick={() => zoom.current?.reset()}>
+        <div className="picture-stage">
+          <img
+            ref={picture}
+            alt={path}
+            title={`${path} (${image.width} × ${image.height})`}
+            style={{ '--aspect': image.width / image.height } as object}
+          />
+        </div>
+      </div>
+      {caption && <span className="picture-caption">{caption}</span>}
+      <span className="picture-tools">
+        <IconButton icon="zoom-in" label="Zoom in" onClick={() => zoom.current?.zoomIn()} />
+        <IconButton icon="zoom-out" label="Zoom out" onClick={() => zoom.current?.zoomOut()} />
+        <IconButton icon="screen-normal" label="Fit" onClick={() => zoom.current?.reset()} />
+      </span>
+    </div>
+  );
+}
+
+function Missing({ path, cause, tried }: { path: string; cause: string; tried: string[] }): ReactElement {
+  return (
+    <div className="missing-image">
+      <strong>
+        <Icon name="warning" /> Image not shown
+      </strong>
+      <code>{path}</code>
+      <span>{cause}</span>
+      {tried.length > 0 && (
+        <div className="muted">
+          Tried:
+          <ul>
+            {tried.map((place) => (
+              <li key={place}>{place}</li>
+            ))}
+          </ul>
+        </div>
+      )}
+      <Button secondary onClick={() => runCommand('chooseImageFolder')}>
+        Choose Image Folder…
+      </Button>
+    </div>
+  );
+}
+
+function Slot({ view, index }: { view: RolloutView; index: number }): ReactElement {
+  const path = view.images[index];
+  // The key is the path, so that siblings share one picture and its zoom.
+  const { data, error } = useQuery({
+    queryKey: ['rollout.image', view.file, path],
+    queryFn: () => call('rollout.image', { id: view.id, index }),
+    meta: { topics: ['images'] },
+    structuralSharing: false,
+    gcTime: 5000,
+  });
+  if (error) return <Missing path={path} cause={error.message} tried={[]} />;
+  if (!data) {
+    return (
+      <div className="picture loading">
+        <Busy>Finding the image…</Busy>
+      </div>
+    );
+  }
+  return 'bytes' in data ? (
+    <Picture image={data} path={path} caption={view.images.length > 1 ? `Image ${index + 1}` : undefined} />
+  ) : (
+    <Missing path={path} {...data} />
+  );
+}
+
+export function ImagePane({ view }: { view: RolloutView }): ReactElement {
+  return (
+    <div className="images" tabIndex={0} role="group" aria-label="Images">
+      {view.images.map((path, index) => (
+        <Slot key={`${index} ${view.file} ${path}`} view={view} index={index} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import { useState, type ReactElement, type ReactNode } from 'react';
+import { plural } from '../../../extension/domain/wording';
+import type { RolloutView } from '../../../extension/protocol/views';
+import { Button, LinkButton } from '../../ui/controls';
+import { Banner } from '../../ui/layout';
+import { RichText } from '../../ui/rich-text';
+import type { Desk, DeskState } from './desk';
+import { ImagePane } from './image-pane';
+import { KeyBar } from './key-bar';
+import { TextPrompt } from './prompts';
+import { RolloutHead } from './rollout-head';
+import { StepCard } from './step-card';
+import './inspector.css';
+import './steps.css';
+
+const skipReasons = [
+  'I do not understand the question',
+  'The image is missing or unreadable',
+  'The question is broken',
+];
+
+/** Answers are often bare LaTeX. */
+function asMaths(answer: string): string {
+  return /\\[a-z]{2}|[\^_]\{/i.test(answer) && !/\$|\\[([]/.test(answer) ? `\\(${answer}\\)` : answer;
+}
+
+function Question({ view, raw }: { view: RolloutView; raw: boolean }): ReactElement {
+  const [asPrompt, setAsPrompt] = useState(false);
+  const prompt = asPrompt ? view.prompt : undefined;
+  return (
+    <div className="question">
+      <div className="section-head">
+        <h2>{prompt ? 'Prompt' : 'Question'}</h2>
+        {view.prompt && (
+          <LinkButton onClick={() => setAsPrompt(!asPrompt)}>
+            {prompt ? 'Show the question' : 'Show the prompt as sent'}
+          </LinkButton>
+        )}
+      </div>
+      <div key={view.question} className="question-text" tabIndex={0} role="group" aria-label="Question">
+        <RichText text={prompt ?? view.question} raw={raw} />
+      </div>
+      {view.answer && (
+        <div className="answer">
+          <h3>Reference answer</h3>
+          <RichText text={raw ? view.answer : asMaths(view.answer)} raw={raw} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Failures({ desk, state }: { desk: Desk; state: DeskState }): ReactElement | null {
+  const failed = state.unsaved.filter((entry) => entry.cause);
+  const last = failed.at(-1);
+  if (!last) return state.error ? <Banner kind="error">{state.error}</Banner> : null;
+  return (
+    <Banner kind="error" actions={<Button onClick={() => desk.retry()}>Try Again</Button>}>
+      <strong>{plural(failed.length, 'edit')} not saved</strong>, the last on {last.view.source} #
+      {last.view.line}. {last.cause}
+    </Banner>
+  );
+}
+
+interface InspectorProps {
+  desk: Desk;
+  state: DeskState;
+  /** Drawn under a step's text, as a queue's reason or a dispute's votes are. */
+  stepExtra?: (view: RolloutView, step: number) => ReactNode;
+  /** Shown while the desk has no rollout. */
+  children?: ReactNode;
+}
+
+/** A rollout with its images and steps, ready to label. It fills the flex box that it is put in. */
+export function Inspector({ desk, state, stepExtra, children }: InspectorProps): ReactElement {
+  const { view } = state;
+  return (
+    <div className="inspector">
+      <Failures desk={desk} state={state} />
+      {view ? (
+        <div className={view.images.length > 0 ? 'panes' : 'panes no-images'}>
+          <div className="context-pane">
+            {view.images.length > 0 && <ImagePane view={view} />}
+            <Question view={view} raw={state.rawText} />
+          </div>
+          <div className="steps-pane">
+            <RolloutHead desk={desk} state={state} view={view} />
+            {state.prompt === 'skip' && (
+              <TextPrompt
+                label="Why skip this rollout"
+                suggestions={skipReasons}
+                onDone={(reason) => desk.skip(reason || 'no reason given')}
+                onCancel={() => desk.closePrompt()}
+              />
+            )}
+            <ol key={view.id} className="steps" aria-label="Steps">
+              {view.steps.map((_, step) => (
+                <StepCard
+                  key={step}
+                  desk={desk}
+                  state={state}
+                  view={view}
+                  step={step}
+                  extra={stepExtra?.(view, step)}
+                />
+              ))}
+            </ol>
+          </div>
+        </div>
+      ) : (
+        <div className="inspector-empty">{children}</div>
+      )}
+      <KeyBar desk={desk} state={state} />
+    </div>
+  );
+}

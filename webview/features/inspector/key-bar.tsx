@@ -1,0 +1,90 @@
+import type { ReactElement } from 'react';
+import { keyActions, type KeyAction } from '../../../extension/domain/keys';
+import { runCommand } from '../../host/client';
+import { useView } from '../../host/view-context';
+import { Icon, LinkButton } from '../../ui/controls';
+import { Dialog } from '../../ui/dialog';
+import type { Desk, DeskState } from './desk';
+import { keyTitle } from './key-names';
+
+const inBar: [KeyAction, string][] = [
+  ['positive', 'positive'],
+  ['neutral', 'neutral'],
+  ['negative', 'negative'],
+  ['nextStep', 'step'],
+  ['nextRollout', 'next'],
+  ['undo', 'undo'],
+  ['help', 'all keys'],
+];
+
+function KeyHelp({ desk }: { desk: Desk }): ReactElement {
+  const { keys } = useView().summary;
+  const run = (action: KeyAction): void => {
+    desk.closePrompt();
+    if (action !== 'help') desk.act(action);
+  };
+  const actions = (Object.keys(keyActions) as KeyAction[]).filter(
+    (action) => action !== 'guideline' || desk.route.queue !== undefined,
+  );
+  return (
+    <Dialog title="Keys" className="key-help" onClose={() => desk.closePrompt()}>
+      <div className="key-list">
+        {actions.map((action) => (
+          <button key={action} type="button" onClick={() => run(action)}>
+            <span>{keyActions[action].title}</span>
+            {keys[action].slice(0, 2).map((key) => (
+              <kbd key={key}>{keyTitle(key)}</kbd>
+            ))}
+          </button>
+        ))}
+      </div>
+      <p className="muted">
+        Positive is correct, negative is wrong, and neutral holds no reasoning or adds nothing. Click a line
+        to do it. <LinkButton onClick={() => runCommand('remapKeys')}>Change the keys…</LinkButton>
+      </p>
+    </Dialog>
+  );
+}
+
+function SaveStatus({ unsaved, saved }: DeskState): ReactElement | null {
+  if (unsaved.some((entry) => entry.cause))
+    return (
+      <>
+        <Icon name="error" /> Not saved
+      </>
+    );
+  if (unsaved.length > 0) return <>Saving…</>;
+  return saved ? (
+    <>
+      <Icon name="check" /> Saved
+    </>
+  ) : null;
+}
+
+export function KeyBar({ desk, state }: { desk: Desk; state: DeskState }): ReactElement {
+  const { keys } = useView().summary;
+  return (
+    <div className="key-bar">
+      <span className="key-hints">
+        {inBar.map(([action, title]) => (
+          <button
+            key={action}
+            type="button"
+            className={`hint-${action}`}
+            title={keyActions[action].title}
+            onClick={() => desk.act(action)}
+          >
+            {keys[action].length > 0 && <kbd>{keyTitle(keys[action][0])}</kbd>} {title}
+          </button>
+        ))}
+      </span>
+      <span className="ellipsis" role="status">
+        {state.notice}
+      </span>
+      <span className="save-status">
+        <SaveStatus {...state} />
+      </span>
+      {state.prompt === 'help' && <KeyHelp desk={desk} />}
+    </div>
+  );
+}

@@ -1,0 +1,166 @@
+import { useContext, useEffect, useRef, type ReactElement, type ReactNode } from 'react';
+import { errorTags, type LabelEvent } from '../../../extension/domain/marks';
+import type { RolloutView } from '../../../extension/protocol/views';
+import { useView } from '../../host/view-context';
+import { Chip, Icon, IconButton, LinkButton } from '../../ui/controls';
+import { Boundary } from '../../ui/layout';
+import { RichText } from '../../ui/rich-text';
+import { FeaturesContext } from '../feature';
+import type { Desk, DeskState } from './desk';
+import { keyTitle } from './key-names';
+import { labelLook, labelOrder } from './label-look';
+import { ChoicePrompt, TextPrompt } from './prompts';
+import { StepScores } from './step-scores';
+
+const tagTitle = (tag: string): string => (tag === 'wrong-reference' ? 'wrong reference answer' : tag);
+const tagChoices = [
+  ...errorTags.map((value, index) => ({ key: `${index + 1}`, title: tagTitle(value), value })),
+  { key: '0', title: 'none', value: null },
+];
+
+function OtherMark({ mark }: { mark: LabelEvent }): ReactElement {
+  const look = mark.label === null ? undefined : labelLook(mark.label);
+  const details = [
+    mark.tag && tagTitle(mark.tag),
+    mark.note,
+    `${new Date(mark.time).toLocaleString()}${mark.blind ? ', blind' : ''}`,
+  ];
+  return (
+    <Chip tone={look?.name} icon="account" title={details.filter(Boolean).join('\n')}>
+      {mark.annotator}: {look?.name ?? 'note'}
+    </Chip>
+  );
+}
+
+interface StepCardProps {
+  desk: Desk;
+  state: DeskState;
+  view: RolloutView;
+  step: number;
+  /** What the route adds under the step's text. */
+  extra?: ReactNode;
+}
+
+export function StepCard({ desk, state, view, step, extra }: StepCardProps): ReactElement {
+  const card = useRef<HTMLLIElement>(null);
+  const features = useContext(FeaturesContext);
+  const { keys } = useView().summary;
+  const focused = state.step === step;
+  const prompt = focused ? state.prompt : undefined;
+  const marks = view.marks.filter((mark) => mark.step === step);
+  const own = marks.find((mark) => mark.annotator === view.annotator);
+  const unsaved = state.unsaved.findLast(
+    (entry) => entry.view.id === view.id && entry.edits.some((edit) => edit.step === step),
+  );
+  const label = own?.label ?? undefined;
+  const { text } = view.steps[step];
+
+  useEffect(() => {
+    if (!focused || prompt) return;
+    card.current?.scrollIntoView({ block: 'nearest' });
+    // A field or the tab bar keeps the focus while the user works in it, and so does another part of the window.
+    if (document.hasFocus() && !document.activeElement?.matches('input, textarea, select, [role=tab]'))
+      card.current?.focus({ preventScroll: true });
+  }, [focused, prompt]);
+
+  const classes = [
+    'step',
+    focused && 'focused',
+    state.matched.includes(step) && 'matched',
+    label !== undefined && `labelled tone-${labelLook(label).name}`,
+  ];
+  return (
+    <li
+      ref={card}
+      className={classes.filter(Boolean).join(' ')}
+      tabIndex={focused ? 0 : -1}
+      aria-current={focused ? 'step' : undefined}
+      data-label={label}
+      onMouseDown={() => desk.focusStep(step)}
+      onFocus={() => desk.focusStep(step)}
+    >
+      <span className="step-number">{step + 1}</span>
+      <div className="step-body">
+        {text.trim() === '' ? (
+          <em className="muted">This step is empty.</em>
+        ) : (
+          <RichText text={text} raw={state.rawText} />
+        )}
+        {extra}
+        <div className="step-foot">
+          <span className="label-buttons" role="group" aria-label={`Label of step ${step + 1}`}>
+            {labelOrder.map((value) => {
+              const { name, icon } = labelLook(value);
+              const pressed = label === value;
+              return (
+                <button
+                  key={value}
+                  type="button"
+                  className={`tone-${name}`}
+                  tabIndex={focused ? 0 : -1}
+                  aria-label={name}
+                  aria-pressed={pressed}
+                  title={
+                    pressed ? 'Clear the label' : `Label ${name} (${keyTitle(keys[name].at(0) ?? 'no key')})`
+                  }
+                  onClick={() =>
+                    desk.route.advance === 'stop' && !pressed
+                      ? desk.act(name)
+                      : desk.edit([{ step, label: pressed ? null : value }])
+                  }
+                >
+                  <Icon name={icon} />
+                  {pressed && name}
+                </button>
+              );
+            })}
+          </span>
+          <span className="step-tools">
+            <IconButton icon="tag" label="Tag the error" onClick={() => desk.act('tag')} />
+            <IconButton icon="comment" label="Write a note" onClick={() => desk.act('note')} />
+          </span>
+          {unsaved?.cause && (
+            <Chip tone="negative" icon="error" title={unsaved.cause}>
+              not saved
+            </Chip>
+          )}
+          {own?.tag && <Chip icon="tag">{tagTitle(own.tag)}</Chip>}
+          {marks.map((mark) => mark !== own && <OtherMark key={mark.annotator} mark={mark} />)}
+          <span className="step-scores">
+            {!view.blind &&
+              features.map(
+                ({ StepSlot }, index) =>
+                  StepSlot && (
+                    <Boundary key={index}>
+                      <StepSlot view={view} step={step} focused={focused} />
+                    </Boundary>
+                  ),
+              )}
+            <StepScores view={view} step={step} />
+          </span>
+        </div>
+        {own?.note && prompt !== 'note' && (
+          <p className="step-note">
+            <Icon name="comment" /> {own.note} <LinkButton onClick={() => desk.act('note')}>Edit</LinkButton>
+          </p>
+        )}
+        {prompt === 'note' && (
+          <TextPrompt
+            label={`Note on step ${step + 1}`}
+            initial={own?.note}
+            onDone={(note) => desk.edit([{ step, note }])}
+            onCancel={() => desk.closePrompt()}
+          />
+        )}
+        {prompt === 'tag' && (
+          <ChoicePrompt
+            label="Kind of error"
+            choices={tagChoices}
+            onDone={(tag) => desk.edit([{ step, tag }])}
+            onCancel={() => desk.closePrompt()}
+          />
+        )}
+      </div>
+    </li>
+  );
+}

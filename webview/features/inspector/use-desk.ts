@@ -1,0 +1,58 @@
+import { useEffect, useState, useSyncExternalStore } from 'react';
+import type { KeyAction } from '../../../extension/domain/keys';
+import { onNotice } from '../../host/client';
+import { useView } from '../../host/view-context';
+import { Desk, type DeskState } from './desk';
+import { keyNames } from './key-names';
+import type { Route } from './route';
+
+const repeatable: KeyAction[] = ['nextStep', 'previousStep', 'nextRollout', 'previousRollout'];
+
+/** Fields take every key. Tab bars and sliders take the arrows. */
+function belongsToControl(event: KeyboardEvent): boolean {
+  const target = event.composedPath()[0];
+  if (!(target instanceof Element)) return false;
+  if (target.matches('input:not([type=range], [type=checkbox]), textarea')) return true;
+  return event.key.startsWith('Arrow') && target.matches('select, [role=tab], [type=range]');
+}
+
+/** A desk on a route, with the labelling keys attached while it is `active`. Call `desk.goTo` to begin. */
+export function useDesk(route: Route, active = true): [Desk, DeskState] {
+  const [desk] = useState(() => new Desk(route));
+  const { keys } = useView().summary;
+  useEffect(() => void (desk.route = route));
+
+  useEffect(() => {
+    if (!active) return undefined;
+    const actions = new Map(
+      Object.entries(keys).flatMap(([action, names]) => names.map((name) => [name, action as KeyAction])),
+    );
+    const press = (event: KeyboardEvent): void => {
+      if (event.isComposing || belongsToControl(event)) return;
+      const action = keyNames(event)
+        .map((name) => actions.get(name))
+        .find(Boolean);
+      const { prompt } = desk.state;
+      if (!action || (prompt && action !== prompt) || document.querySelector('dialog:modal:not(.key-help)'))
+        return;
+      // VS Code acts on any key that goes on to the window.
+      event.preventDefault();
+      event.stopPropagation();
+      // A held key must not label steps that nobody has read.
+      if (!event.repeat || repeatable.includes(action)) desk.act(action);
+    };
+    document.addEventListener('keydown', press);
+    void desk.refresh();
+    const stop = onNotice((notice) => {
+      if (notice.kind === 'action') desk.act(notice.action);
+      if (notice.kind === 'changed' && ['dataset', 'labels', 'scores'].includes(notice.topic))
+        void desk.refresh();
+    });
+    return () => {
+      document.removeEventListener('keydown', press);
+      stop();
+    };
+  }, [desk, keys, active]);
+
+  return [desk, useSyncExternalStore(desk.subscribe, () => desk.state)];
+}
