@@ -89,6 +89,7 @@ export interface FilterHint {
 
 export interface DatasetSummary {
   name: string;
+  paths: readonly string[];
   formats: string[];
   rollouts: number;
   indexing?: Progress;

@@ -123,6 +123,15 @@ export class LabelBook {
         .get(annotator, scope, Number(!undoing));
       if (!action) return undefined;
       const marks = JSON.parse(undoing ? action.before : action.after) as Mark[];
+      // Each queue's own answers are read from the log, so a label that is undone is first withdrawn there.
+      const undone = undoing ? (JSON.parse(action.after) as Mark[]) : [];
+      const withdrawn = undone.filter(({ queue }, at) => queue !== undefined && queue !== marks[at].queue);
+      this.append(
+        database,
+        action.rollout,
+        annotator,
+        withdrawn.map(({ step, blind, queue }) => ({ step, label: null, blind, queue })),
+      );
       this.append(database, action.rollout, annotator, marks);
       database.prepare('UPDATE actions SET undone = ? WHERE seq = ?').run(Number(undoing), action.seq);
       return { rollout: action.rollout, step: marks[0].step };

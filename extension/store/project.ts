@@ -3,7 +3,6 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { DatabaseFile } from './database-file';
 import { LabelBook } from './label-book';
 import { labelTables } from './label-events';
-import { reviewTables } from './review-tables';
 import { samplingTables } from './sampling-tables';
 import { ScoreBook, scoreTables } from './score-book';
 
@@ -29,7 +28,7 @@ export class Project {
   constructor(root: string) {
     this.folder = basename(resolve(root)) === folderName ? resolve(root) : resolve(root, folderName);
     this.labelsFile = new DatabaseFile(join(this.folder, 'labels.db'), {
-      migrations: [labelTables + reviewTables],
+      migrations: [labelTables],
       precious: true,
     });
     this.scoresFile = new DatabaseFile(join(this.folder, 'scores.db'), {

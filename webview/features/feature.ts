@@ -17,6 +17,8 @@ export interface Tab {
 /** What a feature adds to the page. Its slots are not drawn for a blind view. */
 export interface Feature {
   tabs?: Tab[];
+  /** Where this holds, `Component` fills the editor in place of the tabs, as an eval set's does. */
+  takeover?: { applies: (summary: DatasetSummary) => boolean; Component: Tab['Component'] };
   /** Chips or links in the inspector's head. */
   RolloutSlot?: ComponentType<{ view: RolloutView }>;
   /** Chips or links among a step's scores. */

@@ -46,7 +46,8 @@ export function Shell({ summary, start, onPosition }: ShellProps): ReactElement 
   const tabs = featureTabs.filter(
     (tab) => (tab.blind || !summary.blind) && (tab.id === wanted || (tab.applies?.(summary) ?? true)),
   );
-  const current = tabs.find((tab) => tab.id === wanted);
+  const takeover = features.find((feature) => feature.takeover?.applies(summary))?.takeover;
+  const current = takeover ? { ...takeover, id: 'takeover' } : tabs.find((tab) => tab.id === wanted);
 
   const position = useRef<ViewPosition>(start);
   const timer = useRef<number>();
@@ -71,11 +72,13 @@ export function Shell({ summary, start, onPosition }: ShellProps): ReactElement 
   return (
     <ViewContext.Provider value={view}>
       <FeaturesContext.Provider value={features}>
-        <TabBar tabs={[listTab, ...tabs]} current={current?.id ?? listTab.id} />
+        {!takeover && <TabBar tabs={[listTab, ...tabs]} current={current?.id ?? listTab.id} />}
         <main>
           <h1 className="visually-hidden">{summary.name}</h1>
           <StatusBanners summary={summary} />
-          <RolloutsTab active={!current} request={request} onRequest={setRequest} onMove={remember} />
+          {!takeover && (
+            <RolloutsTab active={!current} request={request} onRequest={setRequest} onMove={remember} />
+          )}
           {current && (
             <Boundary key={current.id}>
               <Suspense>

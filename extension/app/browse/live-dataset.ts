@@ -75,12 +75,16 @@ export class LiveDataset {
   ): Promise<Listing> {
     const plain = query.filter.trim() === '' && query.sort === 'file';
     const dataset = this.current && (plain || this.whole) ? this.current : await this.settled(signal);
+    const { alpha, lowMcCutoff } = this.workbench.settings;
+    const { threshold, scoreSet } = this.options;
     const key = JSON.stringify([
       query.filter,
       query.sort,
       query.edition,
-      this.options,
-      this.workbench.settings,
+      alpha,
+      lowMcCutoff,
+      threshold,
+      scoreSet,
     ]);
     if (this.list?.key !== key || this.list.listing.dataset !== dataset) {
       this.list?.listing.cancel();

@@ -37,6 +37,7 @@ export function summarise(live: LiveDataset): DatasetSummary {
   const files = corpus?.files ?? [];
   return {
     name: datasetName(live.paths),
+    paths: live.paths,
     formats: [...new Set(files.flatMap((file) => file.formats))],
     rollouts: corpus?.rowCount ?? 0,
     indexing,

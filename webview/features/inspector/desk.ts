@@ -73,7 +73,7 @@ export class Desk {
   }
 
   focusStep(step: number): void {
-    if (step !== this.state.step) this.set({ step, prompt: undefined });
+    if (step !== this.state.step && !this.route.oneStep) this.set({ step, prompt: undefined });
   }
 
   closePrompt(): void {
@@ -171,6 +171,7 @@ export class Desk {
       return this.route.advance === 'step' && step < last ? this.focusStep(step + 1) : this.next();
     }
     if (restLabel !== undefined) {
+      if (this.route.oneStep) return;
       const given = labelsOf(view.marks, view.annotator, view.steps.length);
       const onTheirWay = this.state.unsaved
         .filter((entry) => entry.view.id === view.id)

@@ -20,6 +20,8 @@ export interface Route {
   load: (position: number) => Promise<Stop | undefined>;
   /** Whether a label moves on to the rollout's next step, or straight to the next stop. */
   advance: 'step' | 'stop';
+  /** Set where only the step that a stop opens at may be labelled. */
+  oneStep?: true;
   /** Recorded on each label. Undo stays within it. */
   queue?: string;
   /** Where an undone label is, so that the desk can go there. */

@@ -87,7 +87,7 @@ export function StepCard({ desk, state, view, step, extra }: StepCardProps): Rea
           <RichText text={text} raw={state.rawText} />
         )}
         {extra}
-        <div className="step-foot">
+        <div className="step-foot" hidden={desk.route.oneStep && !focused}>
           <span className="label-buttons" role="group" aria-label={`Label of step ${step + 1}`}>
             {labelOrder.map((value) => {
               const { name, icon } = labelLook(value);
