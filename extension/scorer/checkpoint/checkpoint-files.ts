@@ -1,23 +1,22 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import JSON5 from 'json5';
 import { z } from 'zod';
 import { messageOf, UserError } from '../../domain/errors';
 
 export const weightIndexFile = 'model.safetensors.index.json';
 export const protocolFile = 'prm-lens-protocol.json';
 
-/** Everything beside the weights that decides a score. */
-export const settingsFiles = [
-  'config.json',
-  'preprocessor_config.json',
-  'tokenizer.json',
-  'tokenizer.model',
+/** A tokenizer has at least one of these. */
+export const vocabularyFiles = ['tokenizer.json', 'tokenizer.model', 'vocab.json'];
+export const tokenizerFiles = [
+  ...vocabularyFiles,
+  'merges.txt',
   'tokenizer_config.json',
   'added_tokens.json',
-  'vocab.json',
-  'merges.txt',
 ];
+
+/** Everything beside the weights that decides a score. */
+export const settingsFiles = ['config.json', 'preprocessor_config.json', ...tokenizerFiles];
 
 /** Python files that are searched as text, to tell which protocol a checkpoint follows. */
 export const hintFiles = { conversation: 'conversation.py', model: 'modeling_internvl_chat.py' };
@@ -27,13 +26,12 @@ export function readText(folder: string, name: string): string | undefined {
   return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : undefined;
 }
 
-/** Python writes `Infinity` and `NaN` into configs, which only the slower JSON5 reads. */
 export function readJson<Shape>(folder: string, name: string, schema: z.ZodType<Shape>): Shape | undefined {
   const text = readText(folder, name);
   if (text === undefined) return undefined;
   let value: unknown;
   try {
-    value = text.length > 100_000 ? JSON.parse(text) : JSON5.parse(text);
+    value = JSON.parse(text);
   } catch (error) {
     throw new UserError(`${join(folder, name)} is not valid JSON: ${messageOf(error)}`);
   }

@@ -108,7 +108,9 @@ export async function loadNetwork(
       return trie.reads.map((_, read) => {
         // Some kernels turn NaN into a number on its way through the head.
         if (!hidden.subarray(read * shape.width, (read + 1) * shape.width).every(Number.isFinite)) return NaN;
-        return worths.reduce((sum, worth, label) => sum + worth * shares[read * worths.length + label], 0);
+        const score = worths.reduce((sum, worth, at) => sum + worth * shares[read * worths.length + at], 0);
+        // A GPU's softmax can round to just over 1.
+        return Math.min(1, score);
       });
     },
   };

@@ -2,6 +2,7 @@ import { Tokenizer } from '@huggingface/tokenizers';
 import { LRUCache } from 'lru-cache';
 import { UserError } from '../../domain/errors';
 import { strip } from '../../domain/python-text';
+import { tidyQuestion } from '../../domain/tidy-question';
 import { formatCount } from '../../domain/wording';
 import type { Architecture } from '../checkpoint/architecture';
 import type { Prompt } from '../passes/token-trie';
@@ -81,7 +82,7 @@ export class PromptWriter {
       );
     }
     const tidy = (text: string): string => (protocol.tidyText ? strip(text) : text);
-    const asked = tidy(protocol.tidyText ? question.replace(/<image\d+>/g, '') : question);
+    const asked = protocol.tidyText ? tidyQuestion(question) : question;
     const [start, ...afterMarkers] = protocol.imagesAtMarkers ? asked.split('<image>') : [asked];
     const pictures = images.map((image) => [this.brackets[0], image, this.brackets[1]]);
     const inFront = pictures.splice(0, Math.max(0, pictures.length - afterMarkers.length));
