@@ -3,6 +3,7 @@ import { UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
 import type { ScoreSet } from '../domain/score-set';
 import type { Dataset } from './dataset';
+import type { Workbench } from './workbench';
 
 export const scoreStates = { unscored: 0, scored: 1, failed: 2 } as const;
 
@@ -29,6 +30,13 @@ export function requireScoreSet(dataset: Dataset): ScoreSet {
   if (!set)
     throw new UserError('There are no model scores yet. Score the rollouts with a model, or import scores.');
   return set;
+}
+
+/** Deletes a score set from the project. The model can make it again. */
+export function removeScoreSet(workbench: Workbench, key: string, openDatasets: Dataset[]): void {
+  workbench.project.scores.remove(key);
+  for (const dataset of openDatasets) loaded.get(dataset)?.delete(key);
+  workbench.notify('scores');
 }
 
 /** A score set laid over the data set's columns. Later calls read only what has been stored since. */

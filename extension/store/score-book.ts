@@ -66,6 +66,15 @@ export class ScoreBook {
     });
   }
 
+  remove(key: string): void {
+    this.file.write((database) => {
+      database
+        .prepare('DELETE FROM scores WHERE score_set = (SELECT id FROM score_sets WHERE key = ?)')
+        .run(key);
+      database.prepare('DELETE FROM score_sets WHERE key = ?').run(key);
+    });
+  }
+
   /** What each score set says of one rollout. */
   scoresOf(rollout: RolloutId): ({ set: ScoreSet } & ScoreOutcome)[] {
     const query = 'SELECT * FROM scores JOIN score_sets ON id = score_set WHERE rollout = ? ORDER BY id DESC';

@@ -1,1 +1,75 @@
-export const scoringCalls = {};
+import { z } from 'zod';
+import type { Disagreement } from '../../domain/disagreement';
+import type { ScoreSet } from '../../domain/score-set';
+import type { ScoreImport, ScoringReport } from '../../domain/scoring-report';
+import { call } from '../call';
+import { noParams } from './workspace';
+
+/** How a model is asked, in words. */
+export interface ModelSummary {
+  name: string;
+  folder: string;
+  architecture: string;
+  protocol: string;
+  title: string;
+  baseline: boolean;
+  reason: string;
+  meaning: string;
+  score: string;
+  images: string;
+  /** The template, with two steps. */
+  prompt: string;
+}
+
+export interface ModelStatus {
+  /** The setting: a folder or a hub id, or empty. */
+  reference: string;
+  /** These two are known once the model has been opened and started in this window. */
+  model?: ModelSummary;
+  device?: { name: string; refusals: string[]; loaded: boolean };
+  busy: boolean;
+}
+
+export interface HeatMap {
+  set: ScoreSet;
+  /** Rollouts. */
+  scored: number;
+  failed: number;
+  /** The steps that have both scores. */
+  steps: number;
+  disagreements: Record<Disagreement, number>;
+  /** By rising MC, then by rising model score. */
+  cells: { mc: string; model: string; count: number; filter: string }[];
+}
+
+export interface DownloadOffer {
+  bytes: number;
+  licence: string;
+}
+
+const choice = z.object({ model: z.string().min(1), protocol: z.string() });
+
+export type ModelChoice = z.output<typeof choice>;
+
+export const scoringCalls = {
+  'model.status': call<ModelStatus>()('view', noParams),
+  'model.protocols': call<{ name: string; title: string }[]>()('host', noParams),
+  /** Asks the hub about a model that is not on this machine. Nothing is downloaded. */
+  'model.offer': call<DownloadOffer | undefined>()('host', choice),
+  'model.open': call<ModelSummary>()('host', choice),
+  'model.unload': call()('view', noParams),
+  'cuda.offer': call<DownloadOffer>()('host', noParams),
+  'cuda.fetch': call()('host', noParams),
+  'scores.run': call<ScoringReport & { refusals: string[] }>()(
+    'host',
+    choice.extend({ scope: z.enum(['rollout', 'list', 'all']) }),
+  ),
+  'scores.import': call<ScoreImport>()('host', z.object({ files: z.array(z.string()).min(1) })),
+  'scores.export': call<number>()(
+    'host',
+    z.object({ out: z.string(), format: z.enum(['jsonl', 'bis-eval']) }),
+  ),
+  'scores.sets': call<ScoreSet[]>()('host', noParams),
+  'scores.remove': call()('host', z.object({ key: z.string() })),
+  'scores.heatMap': call<HeatMap | undefined>()('view', noParams),
+};

@@ -1,4 +1,139 @@
+import * as vscode from 'vscode';
+import { UserError } from '../../domain/errors';
+import { describeScoreImport, describeScoring, scoringWarnings } from '../../domain/scoring-report';
+import { plural } from '../../domain/wording';
 import type { scoring } from '../../manifest/scoring';
-import type { Commands } from '../host';
+import type { ModelChoice, ModelSummary } from '../../protocol/calls/scoring';
+import { answered, plainText } from '../feedback';
+import { askFiles, askFolder, askOutputFile } from '../file-dialogs';
+import type { Commands, Host } from '../host';
+import { adoptModel, confirmDownload, confirmModelDownload, pickModel, pickProtocol } from '../model-picker';
+import { readSettings } from '../settings';
 
-export const scoringCommands: Commands<typeof scoring> = {};
+function announce({ editors }: Host, model: ModelSummary): void {
+  const message = plainText(`${model.name} is ready. Protocol: ${model.title}, ${model.reason}.`);
+  const actions = { 'Score This Rollout': 'scoreRollout', 'Score All': 'scoreAll' };
+  const buttons = editors.active ? (Object.keys(actions) as (keyof typeof actions)[]) : [];
+  const show = model.baseline ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
+  void show(message, ...buttons).then(
+    (button) => button && vscode.commands.executeCommand(`prmLens.${actions[button]}`),
+  );
+}
+
+async function modelToScoreWith(host: Host): Promise<ModelChoice> {
+  const { model, protocol } = readSettings();
+  const choice = { model: model || (await pickModel()), protocol };
+  await (model ? confirmModelDownload(host, choice) : adoptModel(host, choice));
+  return choice;
+}
+
+/** Why the CPU is in use is said once for each window. The Model tab keeps saying it. */
+let explainedCpu = false;
+
+async function score(host: Host, scope: 'rollout' | 'list' | 'all'): Promise<void> {
+  const editor = await host.editors.require();
+  const report = await editor.run('Model', 'scores.run', { ...(await modelToScoreWith(host)), scope });
+  const warnings = scoringWarnings(report);
+  if (report.refusals.length > 0 && !explainedCpu)
+    warnings.push(`No GPU could be used. ${report.refusals.join(' ')}`);
+  explainedCpu ||= report.refusals.length > 0;
+  for (const warning of warnings) void vscode.window.showWarningMessage(plainText(warning));
+
+  const [failure] = report.failures;
+  if (scope === 'rollout') {
+    if (failure) throw new UserError(failure.error);
+    return;
+  }
+  const { hasMc, blind } = await editor.call('dataset.summary', {});
+  const places = {
+    ...(hasMc && !blind && { 'Show Disagreements': { filter: 'disagree:any', sort: 'disagreement' } }),
+    ...(failure && !blind && { 'Show Failures': { filter: 'is:score-error' } }),
+  };
+  const message = plainText([describeScoring(report), failure?.error].filter(Boolean).join(' '));
+  void vscode.window
+    .showInformationMessage(message, ...(Object.keys(places) as (keyof typeof places)[]))
+    .then((button) => button && editor.show({ tab: 'rollouts', ...places[button] }));
+}
+
+export const scoringCommands: Commands<typeof scoring> = {
+  chooseModel: async (host) =>
+    announce(host, await adoptModel(host, { model: await pickModel(), protocol: '' })),
+  async chooseProtocol(host) {
+    const model = readSettings().model || (await pickModel());
+    announce(host, await adoptModel(host, { model, protocol: await pickProtocol(host) }));
+  },
+  scoreRollout: (host) => score(host, 'rollout'),
+  scoreList: (host) => score(host, 'list'),
+  scoreAll: (host) => score(host, 'all'),
+
+  async importScores({ editors }) {
+    const editor = await editors.require();
+    const imported = await editor.run('Importing scores', 'scores.import', {
+      files: await askFiles('Import Scores'),
+    });
+    void vscode.window.showInformationMessage(plainText(describeScoreImport(imported)));
+  },
+  async exportScores({ editors }) {
+    const editor = await editors.require();
+    const formats = [
+      {
+        label: 'PRM Lens scores',
+        description: 'a line for each scored rollout',
+        format: 'jsonl',
+        file: 'scores.jsonl',
+      },
+      {
+        label: "The BIS evaluator's predictions",
+        description: "in the data set's order",
+        format: 'bis-eval',
+        file: 'predictions.json',
+      },
+    ] as const;
+    const { format, file } = answered(await vscode.window.showQuickPick(formats, { title: 'Export Scores' }));
+    const count = await editor.run('Exporting scores', 'scores.export', {
+      format,
+      out: await askOutputFile('Export Scores', file),
+    });
+    void vscode.window.showInformationMessage(`Wrote the scores of ${plural(count, 'rollout')}.`);
+  },
+  async deleteScores({ engine }) {
+    const sets = await engine.call('scores.sets', {});
+    if (sets.length === 0) throw new UserError('There are no model scores in this project.');
+    const choices = sets.map(({ key, name, kind }) => ({
+      key,
+      label: name,
+      description: `${kind} · ${key}`,
+    }));
+    const { key, label } = answered(await vscode.window.showQuickPick(choices, { title: 'Delete Scores' }));
+    const detail = 'They go for every data set in this project. Labels are not touched.';
+    answered(
+      await vscode.window.showWarningMessage(
+        `Delete the scores of ${label}?`,
+        { modal: true, detail },
+        'Delete',
+      ),
+    );
+    await engine.call('scores.remove', { key });
+  },
+
+  async fetchCuda({ engine }) {
+    const choices = [
+      { label: '$(cloud-download) Download from PyPI…', download: true },
+      {
+        label: '$(folder) Use a folder…',
+        description: 'such as a Python environment with onnxruntime-gpu',
+        download: false,
+      },
+    ];
+    const { download } = answered(await vscode.window.showQuickPick(choices, { title: 'CUDA Libraries' }));
+    const folder = download ? undefined : await askFolder('Choose the folder with the CUDA libraries');
+    if (download) {
+      await confirmDownload('the CUDA libraries', await engine.call('cuda.offer', {}));
+      await engine.run('CUDA libraries', 'cuda.fetch', {});
+    }
+    await vscode.workspace.getConfiguration('prmLens').update('cudaFolder', folder, true);
+    void vscode.window.showInformationMessage(
+      "The next scoring job tries CUDA. It needs NVIDIA's driver 580 or later.",
+    );
+  },
+};

@@ -1,0 +1,121 @@
+import { dirname, resolve } from 'node:path';
+import { UserError } from '../../domain/errors';
+import type { Job } from '../../domain/job';
+import type { ScoringReport } from '../../domain/scoring-report';
+import type { DownloadOffer, ModelChoice, ModelStatus, ModelSummary } from '../../protocol/calls/scoring';
+import { locateModel } from '../../scorer/hub/model-source';
+import { openModel } from '../../scorer/model';
+import { knownProtocols } from '../../scorer/prompts/known-protocols';
+import { describeDevice, type ScorerOptions } from '../../scorer/scorer';
+import type { Dataset } from '../dataset';
+import type { Workbench } from '../workbench';
+import { summariseModel } from './model-summary';
+import { projectSink } from './project-scores';
+import { scoreRows, type ScoringTask } from './score-rows';
+import { ScorerKeeper } from './scorer-keeper';
+
+export interface EditorTask extends Pick<ScoringTask, 'rows' | 'focus'> {
+  /** A single rollout may be scored in the middle of a long job. */
+  single: boolean;
+  onStart: (scoreSet: string) => void;
+}
+
+/** A window's model. There is one at a time, since a GPU seldom has room for two. */
+export class EditorScoring {
+  private current?: { key: string; choice: ModelChoice; keeper: ScorerKeeper };
+  private longJobRuns = false;
+
+  constructor(private readonly workbench: Workbench) {}
+
+  /** Paths in settings are relative to this. */
+  private get root(): string {
+    return dirname(this.workbench.project.folder);
+  }
+
+  status(): ModelStatus {
+    const { model: reference, protocol } = this.workbench.settings;
+    const { choice, keeper } = this.current ?? {};
+    if (!keeper || choice?.model !== reference || choice.protocol !== protocol)
+      return { reference, busy: false };
+    const { device, loaded, busy } = keeper;
+    return {
+      reference,
+      busy,
+      model: summariseModel(keeper.model),
+      device: device && { name: describeDevice(device), refusals: device.refusals, loaded },
+    };
+  }
+
+  async offer({ model }: ModelChoice, job: Job): Promise<DownloadOffer | undefined> {
+    return (await locateModel(model, this.root, job.signal)).download;
+  }
+
+  /** Downloads the model if need be: the caller has shown the offer. */
+  async open(choice: ModelChoice, job: Job): Promise<ModelSummary> {
+    return summariseModel((await this.keeperFor(choice, job)).model);
+  }
+
+  unload(): void {
+    if (this.current?.keeper.busy) throw new UserError('The model is scoring. Cancel that first.');
+    this.current?.keeper.unload();
+    this.workbench.notify('model');
+  }
+
+  async run(
+    dataset: Dataset,
+    choice: ModelChoice,
+    task: EditorTask,
+    job: Job,
+  ): Promise<ScoringReport & { refusals: string[] }> {
+    if (!task.single && this.longJobRuns)
+      throw new UserError('A scoring job is running. Wait for it, or cancel it.');
+    if (!task.single) this.longJobRuns = true;
+    try {
+      const keeper = await this.keeperFor(choice, job);
+      const openSink: ScoringTask['openSink'] = (set) => {
+        task.onStart(set.key);
+        this.workbench.notify('model');
+        return projectSink(dataset, set, job);
+      };
+      const report = await scoreRows(dataset, keeper, { ...task, openSink }, job);
+      return { ...report, refusals: keeper.device?.provider === 'cpu' ? keeper.device.refusals : [] };
+    } finally {
+      if (!task.single) this.longJobRuns = false;
+      this.workbench.notify('model');
+    }
+  }
+
+  /** The checkpoint is looked at afresh each time, because training may have overwritten it. */
+  private async keeperFor(choice: ModelChoice, job: Job): Promise<ScorerKeeper> {
+    const { device, precision, cudaFolder, nodePath } = this.workbench.settings;
+    const options = {
+      device,
+      precision: precision === 'auto' ? undefined : precision,
+      cudaFolder: cudaFolder || undefined,
+      nodePath,
+    } as ScorerOptions;
+    const isFile = choice.protocol && !knownProtocols.some(({ name }) => name === choice.protocol);
+    const protocol = isFile ? resolve(this.root, choice.protocol) : choice.protocol || undefined;
+    const source = await locateModel(choice.model, this.root, job.signal);
+    const model = await openModel(await source.obtain(job), source.name, protocol, job);
+    const key = JSON.stringify([model, options]);
+    if (this.current?.key !== key) {
+      this.unload();
+      this.current = {
+        key,
+        choice,
+        keeper: new ScorerKeeper(model, options, () => this.workbench.notify('model')),
+      };
+    }
+    this.current.choice = choice;
+    return this.current.keeper;
+  }
+}
+
+const byWorkbench = new WeakMap<Workbench, EditorScoring>();
+
+export function editorScoring(workbench: Workbench): EditorScoring {
+  const scoring = byWorkbench.get(workbench) ?? new EditorScoring(workbench);
+  byWorkbench.set(workbench, scoring);
+  return scoring;
+}

@@ -1,0 +1,92 @@
+import { appendFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { UserError } from '../../domain/errors';
+import type { Job } from '../../domain/job';
+import type { ScoreSet } from '../../domain/score-set';
+import { scoreLine } from '../../formats/score-lines';
+import { checkOutput, writeAtomically } from '../../platform/atomic-file';
+import type { Dataset } from '../dataset';
+import { addResult, readScoreLines, scoreFileChunks, type ScoreFormat, type SetResults } from './score-files';
+import type { ScoreSink } from './score-rows';
+
+export interface FileTarget {
+  /** Without a file, the scores go to `print`. */
+  out?: string;
+  format: ScoreFormat;
+  force: boolean;
+  print: (text: string) => void;
+}
+
+export interface FileJob {
+  openSink: (set: ScoreSet) => Promise<ScoreSink>;
+  finish: () => Promise<void>;
+}
+
+/** The sets in an earlier output, or nothing where the file is something else. */
+function earlierOutput(out: string): Map<string, SetResults> | undefined {
+  try {
+    return readScoreLines(out, new Map());
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * A job that uses no database, so that a cluster's shards share nothing. Results are appended to a journal beside the
+ * output, from which the same command resumes, and the output appears only when it is whole.
+ */
+export async function startFileJob(
+  dataset: Dataset,
+  rows: Uint32Array,
+  target: FileTarget,
+  job: Job,
+): Promise<FileJob> {
+  const { out, format, force } = target;
+  const { inputs, corpus } = dataset;
+  const { ids } = await dataset.content(job);
+  const journal = out && `${out}.unfinished`;
+  for (const path of out && journal ? [out, journal] : []) checkOutput(path, { inputs, force: true });
+  // Running a finished shard again is no error, and only retries its failures.
+  const earlier =
+    out && !force && existsSync(out)
+      ? (format === 'jsonl' && earlierOutput(out)) || undefined
+      : new Map<string, SetResults>();
+  if (out && !earlier) checkOutput(out, { inputs, force });
+  let kept: SetResults;
+
+  return {
+    openSink(set) {
+      const sets = earlier ?? new Map<string, SetResults>();
+      const wanted = new Set(sets.size > 0 ? Array.from(rows, (row) => ids.at(row)) : []);
+      if (
+        [...sets.values()].some(
+          (old) => old.set.key !== set.key || [...old.results.keys()].some((id) => !wanted.has(id)),
+        )
+      ) {
+        throw new UserError(
+          `${out} holds scores of another model or of other rollouts. Choose another name, or pass --force to replace it.`,
+        );
+      }
+      // A kill may have cut the journal's last line.
+      if (journal && existsSync(journal)) readScoreLines(journal, sets, true);
+      kept = { set, results: sets.get(set.key)?.results ?? new Map() };
+      if (journal) {
+        mkdirSync(dirname(journal), { recursive: true });
+        appendFileSync(journal, '\n');
+      }
+      return Promise.resolve({
+        isScored: (row) => kept.results.get(ids.at(row))?.scores !== undefined,
+        save(results) {
+          for (const result of results) addResult(kept, result);
+          if (journal) appendFileSync(journal, results.map((result) => scoreLine(set, result)).join(''));
+        },
+      });
+    },
+    async finish() {
+      const chunks = scoreFileChunks(corpus, ids, rows, kept, format);
+      if (out) await writeAtomically(out, chunks);
+      else for (const chunk of chunks) target.print(chunk);
+      if (journal) rmSync(journal, { force: true });
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { disagreementOf } from '../../domain/disagreement';
+import type { Job } from '../../domain/job';
+import type { HeatMap } from '../../protocol/calls/scoring';
+import type { Dataset } from '../dataset';
+import { chosenScoreSet, modelColumns, scoreStates } from '../model-scores';
+
+/** Zero has a column of its own, since it alone is MC's negative. The others are eighths. */
+const mcBins = 8;
+const modelBins = 10;
+
+function mcBand(bin: number): { label: string; filter: string } {
+  if (bin === 0) return { label: '0', filter: 'mc=0' };
+  return { label: `≤${2 * bin}/16`, filter: `mc>${2 * bin - 2}/16 mc<=${2 * bin}/16` };
+}
+
+function modelBand(bin: number): { label: string; filter: string } {
+  const [low, high] = [bin / modelBins, (bin + 1) / modelBins];
+  return {
+    label: `${low.toFixed(1)}–${high.toFixed(1)}`,
+    filter: `model>=${low}${high < 1 ? ` model<${high}` : ''}`,
+  };
+}
+
+/** Counts the steps that have both a measured MC score and a score of the chosen set. */
+export async function heatMap(dataset: Dataset, job: Job): Promise<HeatMap | undefined> {
+  const set = chosenScoreSet(dataset);
+  if (!set) return undefined;
+  const { corpus, options } = dataset;
+  const { score, state } = await modelColumns(dataset, set.key, job);
+  const counts = new Uint32Array((mcBins + 1) * modelBins);
+  const disagreements = { 'mc-positive': 0, 'mc-zero': 0 };
+  let steps = 0;
+  for (let step = 0; step < score.length; step++) {
+    const model = score[step];
+    const mc = model >= 0 ? corpus.measuredMc(step) : NaN;
+    if (!(mc >= 0 && mc <= 1)) continue;
+    let bin = Math.min(modelBins - 1, Math.floor(model * modelBins));
+    // The product can round up across an edge, and a cell must hold what its filter finds.
+    if (model < bin / modelBins) bin--;
+    counts[Math.ceil(mc * mcBins) * modelBins + bin]++;
+    const direction = disagreementOf(mc, model, options.threshold);
+    if (direction) disagreements[direction]++;
+    steps++;
+  }
+  const rowsIn = (wanted: number): number => state.reduce((sum, each) => sum + Number(each === wanted), 0);
+  return {
+    set,
+    scored: rowsIn(scoreStates.scored),
+    failed: rowsIn(scoreStates.failed),
+    steps,
+    disagreements,
+    cells: Array.from(counts, (count, at) => {
+      const [mc, model] = [mcBand(Math.floor(at / modelBins)), modelBand(at % modelBins)];
+      return { mc: mc.label, model: model.label, count, filter: `${mc.filter} ${model.filter}` };
+    }),
+  };
+}

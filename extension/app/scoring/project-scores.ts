@@ -1,0 +1,18 @@
+import type { Job } from '../../domain/job';
+import type { ScoreSet } from '../../domain/score-set';
+import type { Dataset } from '../dataset';
+import { modelColumns, scoreStates } from '../model-scores';
+import type { ScoreSink } from './score-rows';
+
+/** Keeps a job's scores in the project, where open editors see them as they come. */
+export async function projectSink(dataset: Dataset, set: ScoreSet, job: Job): Promise<ScoreSink> {
+  const { workbench } = dataset;
+  const { state } = await modelColumns(dataset, set.key, job);
+  return {
+    isScored: (row) => state[row] === scoreStates.scored,
+    save(results) {
+      workbench.project.scores.save(set, results);
+      workbench.notify('scores');
+    },
+  };
+}

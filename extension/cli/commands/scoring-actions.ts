@@ -1,0 +1,175 @@
+import { evaluateFilter } from '../../app/filter/evaluate';
+import { requireScoreSet } from '../../app/model-scores';
+import { startFileJob } from '../../app/scoring/file-job';
+import { summariseModel } from '../../app/scoring/model-summary';
+import { projectSink } from '../../app/scoring/project-scores';
+import { rowsOfShard, type Shard } from '../../app/scoring/question-batches';
+import { exportScores, type ScoreFormat } from '../../app/scoring/score-files';
+import { importScores } from '../../app/scoring/score-import';
+import { scoreRows, type ScoringTask } from '../../app/scoring/score-rows';
+import { ScorerKeeper } from '../../app/scoring/scorer-keeper';
+import { UserError } from '../../domain/errors';
+import type { Job } from '../../domain/job';
+import { knownModels } from '../../domain/known-models';
+import {
+  describeDownload,
+  describeScoreImport,
+  describeScoring,
+  scoringWarnings,
+} from '../../domain/scoring-report';
+import { plural } from '../../domain/wording';
+import { checkOutput } from '../../platform/atomic-file';
+import { cudaDownload, fetchCudaLibraries } from '../../scorer/devices/cuda-download';
+import { locateModel } from '../../scorer/hub/model-source';
+import { openModel } from '../../scorer/model';
+import { knownProtocols } from '../../scorer/prompts/known-protocols';
+import { describeDevice, type Device, type ScorerOptions } from '../../scorer/scorer';
+import { checkDatabaseSupport } from '../../store/connection';
+import { inContext, type CommonOptions } from '../context';
+import { print, warn } from '../output';
+
+interface ModelOptions extends CommonOptions, Pick<ScorerOptions, 'device' | 'precision'> {
+  protocol?: string;
+  cuda?: string;
+}
+
+interface OutputOptions {
+  out?: string;
+  format?: ScoreFormat;
+  force: boolean;
+}
+
+async function withKeeper(
+  reference: string,
+  options: ModelOptions,
+  job: Job,
+  work: (keeper: ScorerKeeper) => Promise<void>,
+): Promise<void> {
+  const source = await locateModel(reference, '.', job.signal);
+  if (source.download) warn(`${source.name}: ${describeDownload(source.download)}`);
+  const model = await openModel(await source.obtain(job), source.name, options.protocol, job);
+  const keeper = new ScorerKeeper(model, { ...options, cudaFolder: options.cuda });
+  await work(keeper).finally(() => keeper.unload());
+}
+
+function deviceLine(device: Device): string {
+  return [`${describeDevice(device)}.`, ...device.refusals].join(' ');
+}
+
+export function score(
+  paths: string[],
+  options: ModelOptions & OutputOptions & { model: string; where?: string; shard?: Shard },
+): Promise<void> {
+  return inContext(options, async ({ job, open }) => {
+    const { out, format = 'jsonl', force, shard } = options;
+    const toProject = !out && !shard && !options.format;
+    if (toProject) checkDatabaseSupport();
+    const dataset = await open(paths);
+    const matches = (await evaluateFilter(dataset, options.where ?? '', job)).rows;
+    if (matches.length === 0) throw new UserError('No rollout matches the filter.');
+    const rows = shard ? rowsOfShard(matches, await dataset.content(job), shard) : matches;
+    const target = { out, format, force, print: (text: string) => void process.stdout.write(text) };
+    const file = toProject ? undefined : await startFileJob(dataset, rows, target, job);
+
+    await withKeeper(options.model, options, job, async (keeper) => {
+      const { protocol, reason } = keeper.model;
+      warn(`Protocol: ${protocol.name} (${protocol.title}), ${reason}.`);
+      const openSink: ScoringTask['openSink'] = (set, { device }) => {
+        warn(`Device: ${deviceLine(device)}`);
+        return file?.openSink(set) ?? projectSink(dataset, set, job);
+      };
+      const report = await scoreRows(dataset, keeper, { rows, openSink }, job);
+      await file?.finish();
+      for (const { place, error } of report.failures) warn(`${place}: ${error}`);
+      scoringWarnings(report).forEach(warn);
+      if (toProject || out) print(options, report, describeScoring(report));
+      else warn(describeScoring(report));
+      if (report.failed > 0 && report.scored + report.earlier === 0) process.exitCode = 1;
+    });
+  });
+}
+
+export function importFiles(files: string[], options: CommonOptions & { data?: string[] }): Promise<void> {
+  return inContext(options, async ({ workbench, job, open }) => {
+    const datasetFor = (path: string): ReturnType<typeof open> => {
+      if (options.data) return open(options.data);
+      throw new UserError(
+        `${path} holds the BIS evaluator's predictions, which name no rollouts. Add --data with the file that was evaluated.`,
+      );
+    };
+    const imported = await importScores(workbench, files, datasetFor, job);
+    print(options, imported, describeScoreImport(imported));
+  });
+}
+
+export function exportSet(
+  paths: string[],
+  options: CommonOptions & OutputOptions & { out: string; set?: string },
+): Promise<void> {
+  return inContext(options, async ({ workbench, job, open }) => {
+    const { out, format = 'jsonl', force } = options;
+    const dataset = await open(paths);
+    checkOutput(out, { inputs: dataset.inputs, force });
+    const named = workbench.project.scores
+      .sets()
+      .filter(({ key, name }) => options.set === key || options.set === name);
+    if (options.set && named.length !== 1) {
+      throw new UserError(
+        `${plural(named.length, 'score set')} go by "${options.set}". Take a key from \`prm-lens scores list\`.`,
+      );
+    }
+    const set = named.at(0) ?? requireScoreSet(dataset);
+    const rollouts = await exportScores(dataset, set, { out, format }, job);
+    print(options, { set, rollouts }, `Wrote the scores of ${plural(rollouts, 'rollout')} by ${set.name}.`);
+  });
+}
+
+export function listSets(options: CommonOptions): Promise<void> {
+  return inContext(options, ({ workbench }) => {
+    const sets = workbench.project.scores.sets();
+    const lines = sets.map(({ key, kind, name }) => `${key.padEnd(16)}  ${kind.padEnd(9)}  ${name}`);
+    print(options, sets, lines.join('\n') || `There are no scores in ${workbench.project.folder}.`);
+  });
+}
+
+export function listModels(options: CommonOptions): Promise<void> {
+  const lines = [
+    'Models',
+    ...knownModels.map(({ id, description }) => `  ${id.padEnd(38)}${description}`),
+    'Protocols',
+    ...knownProtocols.map(({ name, title }) => `  ${name.padEnd(38)}${title}`),
+  ];
+  return inContext(options, () =>
+    print(options, { models: knownModels, protocols: knownProtocols }, lines.join('\n')),
+  );
+}
+
+export function prepareModel(reference: string, options: ModelOptions): Promise<void> {
+  return inContext(options, ({ job }) =>
+    withKeeper(reference, options, job, async (keeper) => {
+      const { device } = await keeper.use(job, (getScorer) => getScorer());
+      const model = summariseModel(keeper.model);
+      const lines = [
+        `Model:    ${model.name} (${model.architecture}), in ${model.folder}`,
+        `Protocol: ${model.protocol} (${model.title}), ${model.reason}`,
+        `Score:    ${model.score}. ${model.meaning}`,
+        `Images:   ${model.images}`,
+        `Device:   ${deviceLine(device)}`,
+        `Prompt:\n${model.prompt}`,
+      ];
+      print(options, { model, protocol: keeper.model.protocol, device }, lines.join('\n'));
+    }),
+  );
+}
+
+export function fetchCuda(options: CommonOptions): Promise<void> {
+  return inContext(options, async ({ job }) => {
+    warn(`From PyPI: ${describeDownload(cudaDownload)}`);
+    const folder = await fetchCudaLibraries(job);
+    print(
+      options,
+      { folder },
+      `The CUDA libraries are in ${folder}. They need NVIDIA's driver 580 or later.`,
+    );
+  });
+}

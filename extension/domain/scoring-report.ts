@@ -1,0 +1,48 @@
+import type { ScoreSet } from './score-set';
+import { formatBytes, formatDuration, plural } from './wording';
+
+/** What a scoring job did. All counts are of rollouts. */
+export interface ScoringReport {
+  set: ScoreSet;
+  device: string;
+  scored: number;
+  /** Scored before this job. */
+  earlier: number;
+  failed: number;
+  /** The first few. */
+  failures: { place: string; error: string }[];
+  transparent: number;
+  /** With images, under a model that reads only text. */
+  unseenImages: number;
+  seconds: number;
+}
+
+export interface ScoreImport {
+  sets: { set: ScoreSet; rollouts: number }[];
+}
+
+export function describeScoring({ scored, earlier, failed, seconds, set, device }: ScoringReport): string {
+  return [
+    `Scored ${plural(scored, 'rollout')} in ${formatDuration(seconds)} with ${set.name} on ${device.split(',')[0].replace('CPU', 'the CPU')}.`,
+    earlier > 0 && `${plural(earlier, 'rollout')} had scores already.`,
+    failed > 0 && `${plural(failed, 'rollout')} could not be scored.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function scoringWarnings({ transparent, unseenImages }: ScoringReport): string[] {
+  return [
+    transparent > 0 &&
+      `${plural(transparent, 'rollout')} had transparent images. As in training, the model saw the colour under the transparency, which is often black.`,
+    unseenImages > 0 && `${plural(unseenImages, 'rollout')} had images, which this text model did not see.`,
+  ].filter((warning) => warning !== false);
+}
+
+export function describeScoreImport({ sets }: ScoreImport): string {
+  return sets.map(({ set, rollouts }) => `Imported ${plural(rollouts, 'rollout')} of ${set.name}.`).join(' ');
+}
+
+export function describeDownload({ bytes, licence }: { bytes: number; licence: string }): string {
+  return `${formatBytes(bytes)} to download. Licence: ${licence}.`;
+}
