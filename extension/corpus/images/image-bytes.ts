@@ -18,6 +18,8 @@ export async function loadImage(file: ImageFile): Promise<LoadedImage | MissingI
   const refuse = (cause: string): MissingImage => ({ cause, tried: [file.location] });
   if (file.size > limits.imageBytes)
     return refuse(`It is larger than the limit of ${formatBytes(limits.imageBytes)}.`);
+  // Some of the system's own files claim to be empty and never end.
+  if (file.size === 0) return refuse('It is empty.');
   try {
     const bytes = await file.read();
     const type = imageTypeOf(bytes);

@@ -1,10 +1,10 @@
-import { dirname, posix } from 'node:path';
-import { messageOf } from '../../domain/errors';
+import { posix } from 'node:path';
 import type { Rollout } from '../../domain/rollout';
 import { portablePath } from '../identity';
 import type { SourceFile } from '../source-files';
-import { archiveAt, fileAt, foldersAt, type ImageFile, type Place } from './places';
-import { isAbsolute, knownSpellings, tailsOf } from './spellings';
+import { ImageBases, type PlaceGroup } from './bases';
+import { fileAt, type ImageFile } from './places';
+import { isAbsolute, knownSpellings, mayHoldTail, sharedTail, tailsOf } from './spellings';
 
 export interface MissingImage {
   /** A sentence. */
@@ -14,65 +14,52 @@ export interface MissingImage {
 
 export type ImageLookup = { file: ImageFile } | MissingImage;
 
-interface Search {
-  /** Earlier groups win: the folders that the user chose, the file's own folder, then the one above. */
-  groups: { places: Place[]; chosen: boolean }[];
-  sourceName: string;
-}
-
-/** `tail` is set where only the end of the path was found. */
-type Match = { files: ImageFile[]; tail?: string };
-
 function distinct(files: (ImageFile | undefined)[]): ImageFile[] {
   return [...new Map(files.filter((file) => !!file).map((file) => [file.location, file])).values()];
 }
 
-function matchKnown(path: string, { groups, sourceName }: Search): Match | undefined {
-  const asWritten = isAbsolute(path) && !path.startsWith('//') ? fileAt(path) : undefined;
-  if (asWritten) return { files: [asWritten] };
-  for (const { places } of groups) {
-    const exact = isAbsolute(path) ? undefined : places.at(0)?.find(path);
-    if (exact) return { files: [exact] };
-    const files = distinct(
-      places.flatMap((place) => knownSpellings(path, sourceName, place).map(place.find)),
-    );
-    if (files.length > 0) return { files };
-  }
-  return undefined;
+/** A path that starts with two slashes would make Windows sign in to the host that it names. */
+function matchAbsolute(path: string): ImageFile | undefined {
+  return isAbsolute(path) && !path.startsWith('//') ? fileAt(path) : undefined;
 }
 
-function matchTail(path: string, { groups }: Search): Match | undefined {
+function matchWhole(path: string, sourceName: string, { places }: PlaceGroup): ImageFile[] {
+  const exact = isAbsolute(path) ? undefined : places.at(0)?.find(path);
+  if (exact) return [exact];
+  return distinct(places.flatMap((place) => knownSpellings(path, sourceName, place).map(place.find)));
+}
+
+function matchTail(path: string, groups: PlaceGroup[]): { files: ImageFile[]; tail: string } | undefined {
   for (const tail of tailsOf(path)) {
     for (const { places, chosen } of groups) {
       // A bare name is weak evidence: it counts for another machine's path, or where the user pointed.
       if (!tail.includes('/') && !chosen && !isAbsolute(path)) continue;
-      const files = distinct(places.map((place) => place.find(tail)));
+      const files = distinct(
+        places.filter((place) => mayHoldTail(place, path, tail)).map((place) => place.find(tail)),
+      );
       if (files.length > 0) return { files, tail };
     }
   }
   return undefined;
 }
 
-function match(paths: string[], search: Search): Match | undefined {
-  for (const matcher of [matchKnown, matchTail]) {
-    for (const path of paths) {
-      const found = matcher(path, search);
-      if (found) return found;
-    }
-  }
-  return undefined;
+function onlyOne(files: ImageFile[]): ImageLookup {
+  if (files.length === 1) return { file: files[0] };
+  return { cause: 'Several files match it, so none is shown.', tried: files.map((file) => file.location) };
 }
 
 /** Finds the files behind a data set's image paths. An ambiguous match is no match. */
 export class ImageFinder {
-  private readonly bases = new Map<string, { folders: Place[]; archive: ReturnType<typeof archiveAt> }>();
+  private readonly bases: ImageBases;
   private pathsByName?: Map<string, Set<string>>;
 
   constructor(
-    private readonly chosenFolders: readonly string[],
+    chosenFolders: readonly string[],
     /** Every image path in the data set, one on each line. It is asked for only when a tail matches. */
     private readonly allPaths: () => Promise<string>,
-  ) {}
+  ) {
+    this.bases = new ImageBases(chosenFolders);
+  }
 
   async find(
     rollout: Pick<Rollout, 'images' | 'alternativeImages'>,
@@ -82,43 +69,58 @@ export class ImageFinder {
     const paths = [rollout.images[index], rollout.alternativeImages?.[index]]
       .filter((path) => path !== undefined)
       .map(portablePath);
-    const folder = dirname(source.path);
-    const own = source.ownImages ? [source.ownImages] : [];
-    const bases = [...new Set([...this.chosenFolders, ...own, folder, dirname(folder)])];
-    const tried: string[] = [];
-    // Folders come first, so that an archive beside its unpacked copy is never even listed.
-    for (const kind of ['folders', 'archive'] as const) {
-      const groups: Search['groups'] = [];
-      for (const base of bases) {
-        const { folders, archive } = this.at(base);
-        const places =
-          kind === 'folders'
-            ? folders
-            : await archive
-                ?.open()
-                .catch(
-                  (error: unknown) => void tried.push(`${archive.path} (unreadable: ${messageOf(error)})`),
-                );
-        if (places) groups.push({ places, chosen: this.chosenFolders.includes(base) });
+    const asWritten = matchAbsolute(paths[0]);
+    if (asWritten) return { file: asWritten };
+
+    const groups: PlaceGroup[] = [];
+    for await (const group of this.bases.groupsFor(source)) {
+      groups.push(group);
+      for (const path of paths) {
+        const files = matchWhole(path, source.name, group);
+        if (files.length > 0) return onlyOne(files);
       }
-      const search = { groups, sourceName: source.name };
-      const found = match(paths, search);
-      if (found) return this.judge(found, paths[0], search);
-      tried.push(...groups.flatMap(({ places }) => places.map((place) => place.name)));
     }
-    return { cause: 'It was not found, by its whole path or by its end.', tried };
+    const alternative = paths.length > 1 ? matchAbsolute(paths[1]) : undefined;
+    if (alternative) return { file: alternative };
+
+    const byTail = await this.findByTail(paths, source.name, groups);
+    if (byTail) return byTail;
+    const cause = /^https?:/i.test(paths[0])
+      ? 'It is a web address, and nothing is downloaded.'
+      : 'It was not found, by its whole path or by its end.';
+    return {
+      cause,
+      tried: groups.flatMap(({ places, failure }) => failure ?? places.map((place) => place.name)),
+    };
   }
 
-  private async judge({ files, tail }: Match, path: string, search: Search): Promise<ImageLookup> {
-    const tried = files.map((file) => file.location);
-    if (files.length > 1) return { cause: 'Several files match it, so none is shown.', tried };
-    const rival =
-      tail &&
-      (await this.namesakes(path)).find(
-        (other) => `/${other}`.endsWith(`/${tail}`) && match([other], search)?.files[0].location === tried[0],
-      );
-    if (!rival) return { file: files[0] };
-    return { cause: `The file that matches its end also matches ${rival}, so it is not shown.`, tried };
+  /** A file found by the end of a path is shown only if no other path of the data set leads to it. */
+  private async findByTail(
+    paths: string[],
+    sourceName: string,
+    groups: PlaceGroup[],
+  ): Promise<ImageLookup | undefined> {
+    for (const path of paths) {
+      const found = matchTail(path, groups);
+      // Only first spellings are indexed, so a second one is checked for rivals by the end that it shares with its first.
+      const tail = found && sharedTail(found.tail, paths[0]);
+      if (!found || !tail) continue;
+      if (found.files.length > 1) return onlyOne(found.files);
+      const [file] = found.files;
+      const rival = (await this.namesakes(paths[0])).find((other) => {
+        if (!`/${other}`.endsWith(`/${tail}`)) return false;
+        const own =
+          matchAbsolute(other) ?? groups.flatMap((group) => matchWhole(other, sourceName, group)).at(0);
+        const theirs = own ?? matchTail(other, groups)?.files[0];
+        return theirs ? theirs.location === file.location : path !== paths[0];
+      });
+      if (!rival) return { file };
+      return {
+        cause: `The file that matches its end also matches ${rival}, so it is not shown.`,
+        tried: [file.location],
+      };
+    }
+    return undefined;
   }
 
   /** The data set's other paths with the same file name. */
@@ -132,14 +134,5 @@ export class ImageFinder {
       }
     }
     return [...(this.pathsByName.get(posix.basename(path)) ?? [])].filter((other) => other !== path);
-  }
-
-  private at(base: string): { folders: Place[]; archive: ReturnType<typeof archiveAt> } {
-    const found = this.bases.get(base) ?? {
-      folders: /\.zip$/i.test(base) ? [] : foldersAt(base),
-      archive: archiveAt(base),
-    };
-    this.bases.set(base, found);
-    return found;
   }
 }

@@ -1,9 +1,10 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { crc32 } from 'node:zlib';
 import yauzl from 'yauzl';
 
-/** `numbers` holds the fields of ZipEntry, in order, for each name. */
+/** The names are sorted, and `numbers` holds the fields of ZipEntry, in order, for each. */
 export interface ZipListing {
   names: string[];
   numbers: Float64Array;
@@ -14,6 +15,7 @@ export interface ZipEntry {
   compressedSize: number;
   size: number;
   method: number;
+  checksum: number;
 }
 
 /** yauzl makes two small reads for each entry, and the real archive has 214,557 of them. */
@@ -73,18 +75,22 @@ export function entryName(entry: yauzl.Entry): string {
 
 export function listZip(path: string): Promise<ZipListing> {
   return withZip(path, async (zip) => {
-    const names: string[] = [];
-    const numbers: number[] = [];
+    // Of two entries with one name the later counts, as it does when the archive is unpacked.
+    const entries = new Map<string, number[]>();
     for await (const entry of zip.eachEntry()) {
-      names.push(entryName(entry));
-      numbers.push(
-        entry.relativeOffsetOfLocalHeader,
-        entry.compressedSize,
-        entry.uncompressedSize,
-        entry.compressionMethod,
-      );
+      const { relativeOffsetOfLocalHeader, compressedSize, uncompressedSize, compressionMethod } = entry;
+      entries.set(entryName(entry), [
+        relativeOffsetOfLocalHeader,
+        compressedSize,
+        uncompressedSize,
+        compressionMethod,
+        entry.crc32,
+      ]);
     }
-    return { names, numbers: Float64Array.from(numbers) };
+    const names = [...entries.keys()].sort();
+    const numbers = new Float64Array(5 * names.length);
+    names.forEach((name, index) => numbers.set(entries.get(name) ?? [], 5 * index));
+    return { names, numbers };
   });
 }
 
@@ -104,6 +110,9 @@ export function readZipEntry(path: string, entry: ZipEntry): Promise<Buffer> {
         (error, opened) => (error ? reject(error) : resolve(opened)),
       ),
     );
-    return buffer(stream);
+    const bytes = await buffer(stream);
+    if (crc32(bytes) !== entry.checksum)
+      throw new Error('the archive is damaged, encrypted or has just changed');
+    return bytes;
   });
 }
