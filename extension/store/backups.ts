@@ -25,7 +25,16 @@ export function listBackups(databasePath: string): string[] {
 
 export function millisecondsSinceBackup(databasePath: string): number {
   const newest = listBackups(databasePath).at(0);
-  return newest ? Date.now() - statSync(newest).mtimeMs : Infinity;
+  // A file server's clock may be ahead of this one.
+  return newest ? Math.abs(Date.now() - statSync(newest).mtimeMs) : Infinity;
+}
+
+/** What a process left when it was killed during a backup. */
+function removeAbandoned(folder: string): void {
+  for (const path of readdirSync(folder).map((name) => join(folder, name))) {
+    const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    if (/\.partial(-journal)?$/.test(path) && age > backupMilliseconds) rmSync(path, { force: true });
+  }
 }
 
 /** Keeps the latest few, and the last of each recent day of work. */
@@ -39,6 +48,7 @@ export function backUp(database: Database): void {
   } finally {
     rmSync(partial, { force: true });
   }
+  removeAbandoned(dirname(path));
   const days = new Set<string>();
   listBackups(database.name).forEach((backup, age) => {
     const day = basename(backup).split('T')[0];

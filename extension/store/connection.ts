@@ -22,3 +22,9 @@ export function isSound(database: Database): boolean {
 export function formatVersion(database: Database): number {
   return database.pragma('user_version', { simple: true }) as number;
 }
+
+/** The last is what SQLite says of a file whose header is garbled. */
+export function isDamage(error: unknown): boolean {
+  const { code, message } = error as { code?: string; message?: string };
+  return /CORRUPT|NOTADB|unsupported file format/.test(`${code} ${message}`);
+}

@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { messageOf, UserError } from '../domain/errors';
 import { backUp, backupMilliseconds, listBackups, millisecondsSinceBackup } from './backups';
-import { connect, formatVersion, isSound } from './connection';
+import { connect, formatVersion, isDamage, isSound } from './connection';
 
 export interface Schema {
   /** Entry n turns format version n into n + 1. A released entry never changes. */
@@ -19,9 +19,18 @@ const causes: [RegExp, string][] = [
     /READONLY|CANTOPEN|EACCES|EPERM|EROFS/,
     'Its folder is read-only. Make it writable, or open a folder that is.',
   ],
+  [/ENOTDIR|EEXIST/, 'A file stands where its folder should be. Move that file away.'],
   [/BUSY/, 'Another program has kept it locked. Close that program and try again.'],
   [/IOERR/, 'The disk refused the write; it may be full or over its quota.'],
 ];
+
+const ignoredByGit = ['*.db', '*.db-journal', '*.damaged', '*.partial', 'backups/'];
+
+const restoreRemedy = 'Run "PRM Lens: Restore Labels from Backup" or "prm-lens labels restore"';
+
+function inodeOf(path: string): bigint | undefined {
+  return existsSync(path) ? statSync(path, { bigint: true }).ino : undefined;
+}
 
 /**
  * One SQLite file, opened on first use and created on the first write. It keeps SQLite's rollback journal,
@@ -29,6 +38,7 @@ const causes: [RegExp, string][] = [
  */
 export class DatabaseFile {
   private database?: Database;
+  private inode?: bigint;
   private backupTimer?: NodeJS.Timeout;
 
   constructor(
@@ -38,7 +48,7 @@ export class DatabaseFile {
 
   /** Gives undefined where nothing has been stored yet. */
   read<Result>(query: (database: Database) => Result): Result | undefined {
-    return this.database || existsSync(this.path) ? this.guarded(query) : undefined;
+    return this.database || existsSync(this.path) || this.hasBackups() ? this.guarded(query) : undefined;
   }
 
   /** One transaction, which is on the disk when this returns. */
@@ -49,7 +59,7 @@ export class DatabaseFile {
   }
 
   close(): void {
-    if (this.backupTimer) this.backUpIfDue();
+    if (this.backupTimer) this.backUpIfDue(0);
     this.disconnect();
   }
 
@@ -59,11 +69,11 @@ export class DatabaseFile {
     this.backupTimer = this.database = undefined;
   }
 
-  private backUpIfDue(): void {
+  private backUpIfDue(interval = backupMilliseconds): void {
     clearTimeout(this.backupTimer);
     this.backupTimer = undefined;
     try {
-      const wait = backupMilliseconds - millisecondsSinceBackup(this.path);
+      const wait = interval - millisecondsSinceBackup(this.path);
       if (wait > 0) this.backupTimer = setTimeout(() => this.backUpIfDue(), wait).unref();
       else if (this.database) backUp(this.database);
     } catch {
@@ -73,11 +83,14 @@ export class DatabaseFile {
 
   private guarded<Result>(use: (database: Database) => Result): Result {
     try {
+      // Another window may have restored the file. The old one would go on being read, with the new one's journal.
+      if (this.database && !this.database.inTransaction && inodeOf(this.path) !== this.inode)
+        this.disconnect();
       return use((this.database ??= this.open()));
     } catch (error) {
       const code = String((error as { code?: unknown }).code);
       const cause = causes.find(([pattern]) => pattern.test(code))?.[1];
-      const damaged = /CORRUPT|NOTADB/.test(code);
+      const damaged = isDamage(error);
       if (!cause && !damaged) throw error;
       // The next use starts afresh, and so finds a file that has been put right.
       if (!this.database?.inTransaction) this.disconnect();
@@ -87,19 +100,32 @@ export class DatabaseFile {
     }
   }
 
+  private hasBackups(): boolean {
+    return this.schema.precious && listBackups(this.path).length > 0;
+  }
+
   private damageError(): UserError {
     const remedy = this.schema.precious
-      ? 'Run "PRM Lens: Restore Labels from Backup" or "prm-lens labels restore".'
+      ? `${restoreRemedy}.`
       : 'Move it away; scores can be computed or imported again.';
     return new UserError(`${this.path} is damaged, and has been left as it is. ${remedy}`);
   }
 
   private open(): Database {
-    const existed = existsSync(this.path);
-    if (mkdirSync(dirname(this.path), { recursive: true })) {
-      writeFileSync(join(dirname(this.path), '.gitignore'), '*.db\n*.db-journal\n*.damaged\nbackups/\n');
+    const folder = dirname(this.path);
+    if (!existsSync(this.path)) {
+      // A fresh file's backups would in time push out the only copies of the labels.
+      if (this.hasBackups()) {
+        throw new UserError(
+          `${this.path} is missing, but has backups. ${restoreRemedy}, or move ${join(folder, 'backups')} away to start afresh.`,
+        );
+      }
+      mkdirSync(folder, { recursive: true });
+      const ignoreFile = join(folder, '.gitignore');
+      if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, `${ignoredByGit.join('\n')}\n`);
     }
     const database = connect(this.path);
+    this.inode = inodeOf(this.path);
     try {
       database.pragma('synchronous = FULL');
       const { migrations, precious } = this.schema;
@@ -110,7 +136,7 @@ export class DatabaseFile {
         );
       }
       // SQLite takes a file that was cut to nothing for a new one.
-      const emptied = existed && version === 0 && listBackups(this.path).length > 0;
+      const emptied = version === 0 && this.hasBackups();
       if (precious && (emptied || !isSound(database))) throw this.damageError();
       if (version < migrations.length) migrate(database, migrations);
       // Cutting the journal short is durable without the second sync that deleting it needs.

@@ -1,11 +1,15 @@
-import { copyFileSync, existsSync, renameSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { UserError } from '../domain/errors';
 import { fileStamp, listBackups } from './backups';
-import { checkDatabaseSupport, connect, formatVersion, isSound } from './connection';
+import { checkDatabaseSupport, connect, formatVersion, isDamage, isSound } from './connection';
+import { Project } from './project';
+import { salvageLabels } from './salvage';
 
 export interface Restored {
-  /** When the backup was made. Later labels are only in the damaged file. */
+  /** When the backup was made, or "the start" where there was none. */
   time: string;
+  /** How many later label events could still be read from the damaged file. */
+  salvaged: number;
   damagedCopy?: string;
 }
 
@@ -18,23 +22,40 @@ function holdsSoundData(path: string): boolean {
       database.close();
     }
   } catch (error) {
-    if (/CORRUPT|NOTADB/.test(String((error as { code?: unknown }).code))) return false;
+    if (isDamage(error)) return false;
     throw error;
   }
 }
 
-/** Puts the newest sound backup in place of a damaged or missing database. The damaged one is kept beside it. */
+/** Replaces a damaged or missing database with its newest sound backup and what can be salvaged. The damaged one is kept. */
 export function restoreFromBackup(path: string): Restored {
   checkDatabaseSupport();
   const exists = existsSync(path);
   if (exists && holdsSoundData(path)) throw new UserError(`${path} is sound, so nothing was restored.`);
   const backup = listBackups(path).find(holdsSoundData);
-  if (!backup) throw new UserError(`There is no sound backup of ${path}.`);
-  const damagedCopy = exists ? `${path}.${fileStamp()}.damaged` : undefined;
-  copyFileSync(backup, `${path}.partial`);
-  if (damagedCopy) renameSync(path, damagedCopy);
-  // A journal that stayed would be played back into the restored file.
-  if (existsSync(`${path}-journal`)) renameSync(`${path}-journal`, `${path}-journal.${fileStamp()}.damaged`);
-  renameSync(`${path}.partial`, path);
-  return { time: statSync(backup).mtime.toISOString(), damagedCopy };
+  if (!backup && !exists) throw new UserError(`${path} does not exist, and has no sound backup.`);
+
+  const scratchRoot = `${path}.${process.pid}.partial`;
+  const { folder, labelsFile: rebuilt } = new Project(scratchRoot);
+  try {
+    mkdirSync(folder, { recursive: true });
+    if (backup) copyFileSync(backup, rebuilt.path);
+    const salvaged = rebuilt.write((database) => (exists ? salvageLabels(path, database) : 0));
+    rebuilt.close();
+    if (!backup && salvaged === 0) {
+      throw new UserError(
+        `There is no sound backup of ${path}, and no label can be read from it. Move it away to start afresh.`,
+      );
+    }
+    const stamp = fileStamp();
+    const damagedCopy = exists ? `${path}.${stamp}.damaged` : undefined;
+    if (damagedCopy) renameSync(path, damagedCopy);
+    // A journal that stayed would be played back into the restored file.
+    if (existsSync(`${path}-journal`)) renameSync(`${path}-journal`, `${path}-journal.${stamp}.damaged`);
+    renameSync(rebuilt.path, path);
+    return { time: backup ? statSync(backup).mtime.toISOString() : 'the start', salvaged, damagedCopy };
+  } finally {
+    rebuilt.close();
+    rmSync(scratchRoot, { recursive: true, force: true });
+  }
 }

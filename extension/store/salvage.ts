@@ -1,0 +1,87 @@
+import { closeSync, copyFileSync, openSync, writeSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import type { Database } from 'better-sqlite3';
+import { labelEventLine, type LabelEvent } from '../domain/marks';
+import { connect, isDamage } from './connection';
+import { appendEvents, labelTables } from './label-events';
+
+/** Each failure passes over one row, so this many cross megabytes of damage. */
+const mostFailures = 50_000;
+const pageCountOffset = 28;
+
+type Row = Record<string, unknown>;
+
+/** A copy under a sound first page, with which SQLite opens a file that is cut short or has lost its header. */
+function openWithNewHeader(damaged: string, copy: string): Database {
+  const empty = connect(':memory:').exec(labelTables);
+  const firstPage = empty.serialize().subarray(0, empty.pragma('page_size', { simple: true }) as number);
+  empty.close();
+  // Zero makes SQLite go by the file's size.
+  firstPage.writeUInt32BE(0, pageCountOffset);
+  copyFileSync(damaged, copy);
+  const file = openSync(copy, 'r+');
+  try {
+    writeSync(file, firstPage);
+  } finally {
+    closeSync(file);
+  }
+  return connect(copy);
+}
+
+/** Gives `keep` each row that can be read, going on after damaged pages. It returns whether the row is sound. */
+function forEachReadableRow(database: Database, table: string, keep: (row: Row) => boolean): void {
+  for (let after = 0, failures = 0; failures < mostFailures; failures++, after++) {
+    try {
+      const query = database.prepare<[number], Row>(
+        `SELECT rowid AS place, * FROM ${table} WHERE rowid > ? ORDER BY rowid`,
+      );
+      for (const row of query.iterate(after)) {
+        if (keep(row)) after = Math.max(after, Math.min(row.place as number, after + mostFailures));
+      }
+      return;
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+    }
+  }
+}
+
+/** Each event is stored with its digest, so a garbled one is never taken for a label. */
+function verifiedEvent({ digest, step, label, blind, ...texts }: Row): LabelEvent | undefined {
+  const present = Object.entries(texts).filter(([, value]) => value !== null);
+  const event = { ...Object.fromEntries(present), step, label, blind: blind === 1 } as LabelEvent;
+  const expected = hash('sha256', labelEventLine(event), 'buffer').subarray(0, 16);
+  return Buffer.isBuffer(digest) && expected.equals(digest) ? event : undefined;
+}
+
+function isJson(text: unknown): boolean {
+  try {
+    return typeof text === 'string' && !!JSON.parse(text);
+  } catch {
+    return false;
+  }
+}
+
+/** Adds the label events that can still be read from a damaged file, which stays as it is. Returns how many were new. */
+export function salvageLabels(damaged: string, into: Database): number {
+  const source = openWithNewHeader(damaged, `${into.name}.source`);
+  try {
+    const events: LabelEvent[] = [];
+    forEachReadableRow(source, 'events', (row) => {
+      const event = verifiedEvent(row);
+      if (event) events.push(event);
+      return !!event;
+    });
+    const remember = into.prepare('INSERT INTO rollouts VALUES (?, ?, ?) ON CONFLICT DO NOTHING');
+    forEachReadableRow(source, 'rollouts', ({ id, file, content }) => {
+      const sound = typeof id === 'string' && typeof file === 'string' && isJson(content);
+      if (sound) remember.run(id, file, content);
+      return sound;
+    });
+    const added = appendEvents(into, events);
+    // The backup's undo stack knows nothing of the later labels, and would put earlier ones over them.
+    if (added > 0) into.exec('DELETE FROM actions');
+    return added;
+  } finally {
+    source.close();
+  }
+}
