@@ -1,4 +1,4 @@
-import { mappedParts, type FieldMap } from '../domain/field-map';
+import { mappedParts, type RememberedMap } from '../domain/field-map';
 import { valueAt } from '../formats/field-map';
 import type { JsonRecord } from '../formats/format';
 import { parseRecord, readRecord } from '../formats/line';
@@ -38,7 +38,20 @@ export function hasField(records: JsonRecord[], path: string): boolean {
   return records.some((record) => [valueAt(record, path)].flat().some((value) => value !== undefined));
 }
 
-/** The first map whose every field the records have. Part of a map would drop images or scores without a word. */
-export function fittingMap(records: JsonRecord[], maps: readonly FieldMap[]): FieldMap | undefined {
-  return maps.find((map) => mappedParts.every((part) => !map[part] || hasField(records, map[part])));
+export function topFields(records: JsonRecord[]): string[] {
+  return [...new Set(records.flatMap((record) => Object.keys(record)))].sort();
+}
+
+/**
+ * Of the maps whose every field the records have, the one made for the likest file, and the newest of equals. So a
+ * map for a new file never takes over an old one, whose rollouts would then lose their labels.
+ */
+export function fittingMap(records: JsonRecord[], maps: readonly RememberedMap[]): RememberedMap | undefined {
+  const fields = topFields(records);
+  const likeness = ({ madeFor = [] }: RememberedMap): number =>
+    madeFor.filter((field) => fields.includes(field)).length / new Set([...fields, ...madeFor]).size;
+  return maps
+    .filter((map) => mappedParts.every((part) => !map[part] || hasField(records, map[part])))
+    .sort((a, b) => likeness(b) - likeness(a))
+    .at(0);
 }

@@ -78,7 +78,9 @@ async function withMappedFields(
   if (!map) return source;
   return {
     ...source,
-    linesPath: await (await import('./containers/mapped-copy')).mappedCopy(source, map, job),
+    linesPath: await (
+      await import('./containers/mapped-copy')
+    ).mappedCopy(source, { ...map, madeFor: undefined }, job),
   };
 }
 

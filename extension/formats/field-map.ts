@@ -53,6 +53,7 @@ export function isFieldMap(value: unknown): value is FieldMap {
     !!value.question &&
     !!value.steps &&
     mappedParts.every((part) => typeof (value[part] ?? '') === 'string') &&
+    Array.isArray(value.madeFor ?? []) &&
     [undefined, 'negative', 'neutral'].includes(value.zero as string)
   );
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../../domain/errors';
-import type { FieldMap } from '../../domain/field-map';
+import type { RememberedMap } from '../../domain/field-map';
 import { isFieldMap } from '../../formats/field-map';
 import { isRecord } from '../../formats/fields';
 import { writeAtomically } from '../../platform/atomic-file';
@@ -14,7 +14,7 @@ export function fieldMapsPath({ project }: Workbench): string {
 }
 
 /** Newest first. They are a plain file, so that commands without the database, and colleagues through git, have them. */
-export function readFieldMaps(workbench: Workbench): FieldMap[] {
+export function readFieldMaps(workbench: Workbench): RememberedMap[] {
   const path = fieldMapsPath(workbench);
   if (!existsSync(path)) return [];
   const damaged = (cause: string): UserError =>
@@ -34,6 +34,6 @@ export function readFieldMaps(workbench: Workbench): FieldMap[] {
   throw damaged('it holds no list of mappings');
 }
 
-export async function writeFieldMaps(workbench: Workbench, maps: FieldMap[]): Promise<void> {
+export async function writeFieldMaps(workbench: Workbench, maps: RememberedMap[]): Promise<void> {
   await writeAtomically(fieldMapsPath(workbench), `${JSON.stringify({ version, maps }, null, 2)}\n`);
 }

@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import type { FieldMap } from '../../domain/field-map';
+import type { FieldMap, RememberedMap } from '../../domain/field-map';
 import type { Job } from '../../domain/job';
 import { fieldMapKey } from '../../formats/field-map';
 import { limits } from '../../formats/limits';
@@ -49,7 +49,7 @@ async function writeMapped(
   }
 }
 
-export async function mappedCopy(source: SourceFile, map: FieldMap, job: Job): Promise<string> {
+export async function mappedCopy(source: SourceFile, map: RememberedMap, job: Job): Promise<string> {
   const file = '0.jsonl';
   const key = { original: source.path, slot: `mapped ${source.member ?? ''}`, recipe: JSON.stringify(map) };
   const { folder } = await cachedCopy(key, async (partial) => {
