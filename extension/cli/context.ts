@@ -3,9 +3,10 @@ import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { openDataset, type Dataset } from '../app/dataset';
 import { Workbench } from '../app/workbench';
-import { UserError } from '../domain/errors';
+import { fileLabel, placeIn } from '../corpus/source-files';
+import { messageOf, unknownFormat, UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
-import { parseFraction, plural } from '../domain/wording';
+import { formatCount, parseFraction } from '../domain/wording';
 import { findProjectRoot } from '../store/project';
 import { warn } from './output';
 import { terminalJob } from './terminal-job';
@@ -54,11 +55,12 @@ export function numberOption(min: number, max: number, { whole = false } = {}): 
 }
 
 function warnOfBadLines({ corpus }: Dataset): void {
-  for (const { path, badLines, badLineCount } of corpus.files) {
+  for (const file of corpus.files) {
+    const { badLines, badLineCount } = file;
     for (const { line, cause } of badLines.slice(0, warnedLines))
-      warn(`${path}:${line}: skipped, because ${cause}`);
+      warn(`${placeIn(file, line)} was skipped because ${cause}.`);
     if (badLineCount > warnedLines)
-      warn(`${path}: ${plural(badLineCount - warnedLines, 'more line')} skipped`);
+      warn(`${formatCount(badLineCount - warnedLines)} more were skipped in ${fileLabel(file)}.`);
   }
 }
 
@@ -73,7 +75,10 @@ export async function inContext(
   const workbench = new Workbench(options.project ?? findProjectRoot('.'));
   const job = terminalJob();
   const open = async (paths: string[]): Promise<Dataset> => {
-    const dataset = await openDataset(workbench, paths, job, { imageFolders });
+    const dataset = await openDataset(workbench, paths, job, { imageFolders }).catch((error: unknown) => {
+      if (!messageOf(error).includes(unknownFormat)) throw error;
+      throw new UserError(`${messageOf(error)} Run "prm-lens map FILE" to map its fields.`);
+    });
     warnOfBadLines(dataset);
     return dataset;
   };

@@ -10,3 +10,6 @@ export function messageOf(error: unknown): string {
 export function isCancellation(error: unknown): boolean {
   return error instanceof Error && error.name === 'AbortError';
 }
+
+/** The cause that front ends answer with an offer to map the fields. */
+export const unknownFormat = 'its format is unknown';

@@ -118,7 +118,7 @@ export type ImageView =
   { bytes: Uint8Array; mime: string; width: number; height: number } | { cause: string; tried: string[] };
 
 export interface Problems {
-  badLines: { file: string; count: number; first: { line: number; cause: string }[] }[];
+  badLines: { file: string; unit: string; count: number; first: { line: number; cause: string }[] }[];
   /** Labelled rollouts that were last seen in this data set's files, or in a file that has gone, and are not here now. */
   orphans: {
     id: RolloutId;

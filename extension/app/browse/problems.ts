@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { fileLabel } from '../../corpus/source-files';
 import type { Job } from '../../domain/job';
 import { isEmptyMark, labelsOf } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
@@ -31,10 +32,11 @@ export async function findProblems(dataset: Dataset, job: Job): Promise<Problems
   const { corpus, workbench } = dataset;
   const { labels } = workbench.project;
   const damaged = corpus.files.filter((file) => file.badLineCount > 0);
-  const badLines = damaged.map(({ path, badLines, badLineCount }) => ({
-    file: path,
-    count: badLineCount,
-    first: badLines.slice(0, Math.ceil(listedBadLines / damaged.length)),
+  const badLines = damaged.map((file) => ({
+    file: fileLabel(file),
+    unit: file.unit ?? 'line',
+    count: file.badLineCount,
+    first: file.badLines.slice(0, Math.ceil(listedBadLines / damaged.length)),
   }));
 
   await dataset.content(job);

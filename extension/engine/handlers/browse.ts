@@ -77,7 +77,7 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
         throw new UserError('The raw line holds the scores, so it is hidden in blind mode.');
       const [{ corpus }, row] = await locate(ref, context);
       return {
-        title: `${corpus.fileOf(row).name} line ${corpus.columns.line[row]}`,
+        title: `${corpus.fileOf(row).name} #${corpus.columns.line[row]}`,
         text: corpus.readLine(row).toString(),
       };
     },

@@ -1,6 +1,6 @@
 import Panzoom, { type PanzoomObject } from '@panzoom/panzoom';
 import { useQuery } from '@tanstack/react-query';
-import { useEffect, useRef, type ReactElement } from 'react';
+import { useEffect, useRef, type CSSProperties, type ReactElement } from 'react';
 import type { ImageView, RolloutView } from '../../../extension/protocol/views';
 import { call, runCommand } from '../../host/client';
 import { Button, Icon, IconButton } from '../../ui/controls';
@@ -40,15 +40,10 @@ function Picture({
     };
   }, [image]);
   return (
-    <div className="picture">
+    <div className="picture" style={{ '--aspect': image.width / image.height } as CSSProperties}>
       <div className="picture-frame" onDoubleClick={() => zoom.current?.reset()}>
         <div className="picture-stage">
-          <img
-            ref={picture}
-            alt={path}
-            title={`${path} (${image.width} × ${image.height})`}
-            style={{ '--aspect': image.width / image.height } as object}
-          />
+          <img ref={picture} alt={path} title={`${path} (${image.width} × ${image.height})`} />
         </div>
       </div>
       {caption && <span className="picture-caption">{caption}</span>}

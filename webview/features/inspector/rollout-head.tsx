@@ -86,27 +86,34 @@ export function RolloutHead({
                 </Boundary>
               ),
           )}
-        <span className="spacer" />
-        {mayLeave && <Siblings id={view.id} />}
-        {!view.blind && (
-          <LinkButton onClick={() => runCommand('showRawLine', { id: view.id, row: view.row })}>
-            Raw line
-          </LinkButton>
-        )}
-        <span className="rollout-tools">
-          <IconButton
-            icon="code"
-            label="Show raw text"
-            pressed={state.rawText}
-            onClick={() => desk.act('rawText')}
-          />
-          <IconButton icon="debug-step-over" label="Skip this rollout" onClick={() => desk.act('skip')} />
-          <IconButton
-            icon="chevron-left"
-            label="Previous rollout"
-            onClick={() => desk.act('previousRollout')}
-          />
-          <IconButton icon="chevron-right" label="Next rollout" onClick={() => desk.act('nextRollout')} />
+        <span className="rollout-links">
+          {mayLeave && <Siblings id={view.id} />}
+          {!view.blind && (
+            <LinkButton onClick={() => runCommand('showRawLine', { id: view.id, row: view.row })}>
+              Raw line
+            </LinkButton>
+          )}
+          <span className="rollout-tools">
+            <IconButton icon="tag" label="Tag the focused step's error" onClick={() => desk.act('tag')} />
+            <IconButton
+              icon="comment"
+              label="Write a note on the focused step"
+              onClick={() => desk.act('note')}
+            />
+            <IconButton
+              icon="code"
+              label="Show raw text"
+              pressed={state.rawText}
+              onClick={() => desk.act('rawText')}
+            />
+            <IconButton icon="debug-step-over" label="Skip this rollout" onClick={() => desk.act('skip')} />
+            <IconButton
+              icon="chevron-left"
+              label="Previous rollout"
+              onClick={() => desk.act('previousRollout')}
+            />
+            <IconButton icon="chevron-right" label="Next rollout" onClick={() => desk.act('nextRollout')} />
+          </span>
         </span>
       </div>
       {view.bis && <Bis {...view.bis} />}

@@ -2,7 +2,7 @@ import { useContext, useEffect, useRef, type ReactElement, type ReactNode } from
 import { errorTags, type LabelEvent } from '../../../extension/domain/marks';
 import type { RolloutView } from '../../../extension/protocol/views';
 import { useView } from '../../host/view-context';
-import { Chip, Icon, IconButton, LinkButton } from '../../ui/controls';
+import { Chip, Icon, LinkButton } from '../../ui/controls';
 import { Boundary } from '../../ui/layout';
 import { RichText } from '../../ui/rich-text';
 import { FeaturesContext } from '../feature';
@@ -114,10 +114,6 @@ export function StepCard({ desk, state, view, step, extra }: StepCardProps): Rea
                 </button>
               );
             })}
-          </span>
-          <span className="step-tools">
-            <IconButton icon="tag" label="Tag the error" onClick={() => desk.act('tag')} />
-            <IconButton icon="comment" label="Write a note" onClick={() => desk.act('note')} />
           </span>
           {unsaved?.cause && (
             <Chip tone="negative" icon="error" title={unsaved.cause}>

@@ -17,49 +17,46 @@ function Mc({ mc }: { mc: NonNullable<StepView['mc']> }): ReactElement {
   const label = score > 0 ? 'positive' : 'negative';
   const range = interval && `${interval.low.toFixed(2)}–${interval.high.toFixed(2)}`;
   return (
-    <>
-      {low && (
+    <span
+      className={`mc tone-${low ? 'warning' : label}`}
+      title={range && `95 % interval of the success rate: ${range} (Clopper–Pearson)`}
+    >
+      {low ? (
         <Chip
           tone="warning"
           icon="warning"
           title="So few continuations succeeded that the positive label may be luck."
         >
-          low MC
+          low MC positive
         </Chip>
+      ) : (
+        <span className="mc-label">MC {label}</span>
       )}
       <span
-        className={`mc tone-${low ? 'warning' : label}`}
-        title={range && `95 % interval of the success rate: ${range} (Clopper–Pearson)`}
+        className="mc-bar"
+        role="img"
+        aria-label={`score ${score.toFixed(2)}${range ? `, interval ${range}` : ''}`}
       >
-        <span className="mc-label">MC {label}</span>
-        <span
-          className="mc-bar"
-          role="img"
-          aria-label={`score ${score.toFixed(2)}${range ? `, interval ${range}` : ''}`}
-        >
-          <span className="mc-fill" style={{ width: percent(score) }} />
-          {interval && (
-            <span
-              className="mc-interval"
-              style={{ left: percent(interval.low), width: percent(interval.high - interval.low) }}
-            />
-          )}
-        </span>
-        <span className="mc-count">{formatMc(mc)}</span>
+        <span className="mc-fill" style={{ width: percent(score) }} />
+        {interval && (
+          <span
+            className="mc-interval"
+            style={{ left: percent(interval.low), width: percent(interval.high - interval.low) }}
+          />
+        )}
       </span>
-    </>
+      <span className="mc-count">{formatMc(mc)}</span>
+    </span>
   );
 }
 
 const disagreements = {
   'mc-positive': {
     icon: 'arrow-down',
-    text: 'disagrees: lucky?',
     title: 'MC is positive and the model negative: perhaps a lucky continuation.',
   },
   'mc-zero': {
     icon: 'arrow-up',
-    text: 'disagrees: hard?',
     title: 'MC is zero and the model positive: perhaps a hard problem or a wrong reference answer.',
   },
 };
@@ -85,7 +82,7 @@ export function StepScores({ view, step }: { view: RolloutView; step: number }):
             icon={verdict?.icon}
             title={[chosen?.set.name, chosen?.set.meaning, verdict?.title].filter(Boolean).join('\n')}
           >
-            {kind} {model.toFixed(2)} {verdict?.text}
+            {kind} {model.toFixed(2)} {verdict && 'disagrees'}
           </Chip>
         </span>
       )}

@@ -1,15 +1,18 @@
 import type { ReactElement } from 'react';
+import { unknownFormat } from '../../../extension/domain/errors';
 import { formatCount, plural } from '../../../extension/domain/wording';
 import type { Problems } from '../../../extension/protocol/views';
+import { runCommand } from '../../host/client';
 import { useCall } from '../../host/queries';
+import { Button } from '../../ui/controls';
 import { DataTable } from '../../ui/data-table';
-import { Empty, Loaded, Page } from '../../ui/layout';
+import { Empty, Loaded, Page, Row } from '../../ui/layout';
 import { labelLook } from '../inspector/label-look';
 
 const baseName = (path: string): string => path.split(/[\\/]/).at(-1) ?? path;
 
 function Lists({ badLines, orphans, orphanCount }: Problems): ReactElement {
-  const lines = badLines.flatMap(({ file, first }) => first.map((entry) => ({ file, ...entry })));
+  const lines = badLines.flatMap(({ file, unit, first }) => first.map((entry) => ({ file, unit, ...entry })));
   const total = badLines.reduce((sum, { count }) => sum + count, 0);
   if (total + orphanCount === 0) {
     return (
@@ -25,6 +28,11 @@ function Lists({ badLines, orphans, orphanCount }: Problems): ReactElement {
   );
   return (
     <>
+      {lines.some(({ cause }) => cause.includes(unknownFormat)) && (
+        <Row>
+          <Button onClick={() => runCommand('mapFields' as never)}>Map Fields…</Button>
+        </Row>
+      )}
       {total > 0 && (
         <DataTable
           title={plural(total, 'skipped line')}
@@ -32,7 +40,7 @@ function Lists({ badLines, orphans, orphanCount }: Problems): ReactElement {
           rows={lines}
           columns={[
             { title: 'File', text: ({ file }) => baseName(file), value: ({ file }) => file },
-            { title: 'Line', text: ({ line }) => String(line) },
+            { title: 'Place', text: ({ unit, line }) => `${unit} ${line}` },
             { title: 'Skipped because', text: ({ cause }) => cause, left: true },
           ]}
         />
