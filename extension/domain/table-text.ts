@@ -37,6 +37,7 @@ const latexSpellings: Record<string, string> = {
   '<': '\\textless{}',
   '>': '\\textgreater{}',
   '[': '{[}',
+  '|': '\\textbar{}',
   '–': '--',
   '−': '$-$',
   '±': '$\\pm$',

@@ -14,9 +14,12 @@ const markdown = new MarkdownIt({ html: false, breaks: true }).disable([
   'code',
   'lheading',
   'strikethrough',
+  'blockquote',
 ]);
 type Token = ReturnType<typeof markdown.parse>[number];
 
+/** An answer such as "42." or "- 5" is no list. */
+const bareNumber = /^\s*(?:[-+] ?)?\d+(?:\.\d+)?[.)]?\s*$/;
 const maxLength = 50_000;
 const maxFormulas = 500;
 /** Private-use characters stand in for formulas, and for a multiplication's star, while Markdown is read. */
@@ -77,7 +80,7 @@ function draw(text: string): ReactNode[] | undefined {
 export const RichText = memo(function RichText({ text, raw }: { text: string; raw?: boolean }): ReactElement {
   const plain =
     raw || text.length > maxLength || [open, close, star].some((standIn) => text.includes(standIn));
-  const nodes = plain ? undefined : draw(text);
+  const nodes = plain ? undefined : bareNumber.test(text) ? [<p>{text}</p>] : draw(text);
   return nodes ? (
     createElement('div', { className: 'rich-text' }, ...nodes)
   ) : (
