@@ -34,6 +34,7 @@ function tokenise(typed: string): Token[] {
     const value = quoted?.replace(/\\(["\\])/g, '$1') ?? bare ?? '';
     if (bracket) tokens.push(bracket as Token);
     else if (minus) tokens.push('NOT');
+    else if (field && bare === '=') throw new UserError(`"${match[0].trim()}" needs a value.`);
     else if (field)
       tokens.push({ kind: 'clause', field: field.toLowerCase(), operator: operator as Operator, value });
     else if (bare === 'OR' || bare === 'AND' || bare === 'NOT') tokens.push(bare);

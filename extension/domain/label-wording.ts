@@ -12,6 +12,15 @@ export function describeImport({ read, added }: { read: number; added: number })
   return `Read ${plural(read, 'label event')}: ${formatCount(added)} new, ${formatCount(read - added)} already here.`;
 }
 
-export function describeRestore({ time, damagedCopy }: { time: string; damagedCopy?: string }): string {
-  return `Restored the labels as they were at ${time}.${damagedCopy ? ` The damaged file is kept as ${damagedCopy}.` : ''}`;
+export interface Restored {
+  /** When the backup was made, where there was one. */
+  time?: string;
+  salvaged: number;
+  damagedCopy?: string;
+}
+
+export function describeRestore({ time, salvaged, damagedCopy }: Restored): string {
+  const rescued = `${plural(salvaged, 'label event')} that could still be read from the damaged file`;
+  const restored = time ? `the backup of ${time}${damagedCopy ? `, and ${rescued}` : ''}` : rescued;
+  return `Restored ${restored}.${damagedCopy ? ` That file is kept as ${damagedCopy}.` : ''}`;
 }

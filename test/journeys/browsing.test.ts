@@ -62,6 +62,8 @@ test('the sample: filters, marks, blind mode, a failed write, themes and the ter
 
   await editor.page.getByRole('treeitem', { name: /synthetic-geometry/ }).click();
   await textOf('.match-count').toBe('20 of 60');
+  await view.getByRole('combobox', { name: 'Sort' }).selectOption('file');
+  await textOf('.rollout-title h2').toBe('synthetic-geometry #1');
   await view.getByRole('button', { name: 'Blind' }).click();
   await view.locator('.rollout-title').getByText('blind').waitFor();
   expect(await view.locator('main').innerHTML()).not.toMatch(

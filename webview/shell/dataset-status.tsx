@@ -1,7 +1,6 @@
 import type { ReactElement } from 'react';
 import { unknownFormat } from '../../extension/domain/errors';
 import { plural } from '../../extension/domain/wording';
-import type { CommandId } from '../../extension/manifest';
 import type { DatasetSummary } from '../../extension/protocol/views';
 import { call, runCommand } from '../host/client';
 import { Button } from '../ui/controls';
@@ -16,7 +15,7 @@ export function Opening({ summary }: { summary: DatasetSummary }): ReactElement 
       <Empty icon="error" title={`${summary.name} cannot be opened`}>
         <p role="alert">{summary.error}</p>
         {summary.error.includes(unknownFormat) && (
-          <Button onClick={() => runCommand('mapFields' as CommandId)}>Map Fields…</Button>
+          <Button onClick={() => runCommand('mapFields')}>Map Fields…</Button>
         )}
         <p className="muted">It opens by itself as soon as the file can be read.</p>
       </Empty>

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Restored } from '../../domain/label-wording';
 import { errorTags, maxNoteLength, type LabelEvent } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
 import { call } from '../call';
@@ -50,5 +51,5 @@ export const labelsCalls = {
     'host',
     z.object({ files: z.array(z.string()) }),
   ),
-  'labels.restore': call<{ time: string; damagedCopy?: string }>()('host', noParams),
+  'labels.restore': call<Restored>()('host', noParams),
 };

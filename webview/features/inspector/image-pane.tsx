@@ -6,6 +6,8 @@ import { call, runCommand } from '../../host/client';
 import { Button, Icon, IconButton } from '../../ui/controls';
 import { Busy } from '../../ui/layout';
 
+type Pictured = Pick<RolloutView, 'id' | 'file' | 'images'>;
+
 function Picture({
   image,
   path,
@@ -81,7 +83,7 @@ function Missing({ path, cause, tried }: { path: string; cause: string; tried: s
   );
 }
 
-function Slot({ view, index }: { view: RolloutView; index: number }): ReactElement {
+function Slot({ view, index }: { view: Pictured; index: number }): ReactElement {
   const path = view.images[index];
   // The key is the path, so that siblings share one picture and its zoom.
   const { data, error } = useQuery({
@@ -106,7 +108,7 @@ function Slot({ view, index }: { view: RolloutView; index: number }): ReactEleme
   );
 }
 
-export function ImagePane({ view }: { view: RolloutView }): ReactElement {
+export function ImagePane({ view }: { view: Pictured }): ReactElement {
   return (
     <div className="images" tabIndex={0} role="group" aria-label="Images">
       {view.images.map((path, index) => (

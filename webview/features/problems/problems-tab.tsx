@@ -30,7 +30,7 @@ function Lists({ badLines, orphans, orphanCount }: Problems): ReactElement {
     <>
       {lines.some(({ cause }) => cause.includes(unknownFormat)) && (
         <Row>
-          <Button onClick={() => runCommand('mapFields' as never)}>Map Fields…</Button>
+          <Button onClick={() => runCommand('mapFields')}>Map Fields…</Button>
         </Row>
       )}
       {total > 0 && (
