@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { messageOf, UserError } from '../../domain/errors';
 import { writeAtomically } from '../../platform/atomic-file';
 import type { Project } from '../../store/project';
@@ -14,14 +14,22 @@ export const layout = {
   guideline: 'guideline.md',
   decisions: 'decisions.jsonl',
   annotators: 'annotators',
+  images: 'images',
   rollouts: (set: string): string => `${set}.rollouts.jsonl`,
   share: (annotator: string): string => `annotators/${annotator}.jsonl`,
   brief: (annotator: string): string => `annotators/${annotator}.json`,
   votes: (annotator: string): string => `votes/${annotator}.jsonl`,
 };
 
+const parentName = 'eval-sets';
+
 export function setsFolder(project: Project): string {
-  return join(project.folder, 'eval-sets');
+  return join(project.folder, parentName);
+}
+
+/** Of any project: a team may open a shared set from their own windows. */
+export function isSetFolder(folder: string): boolean {
+  return basename(dirname(folder)) === parentName;
 }
 
 /** A folder whose name begins with a dot is still being written. */
@@ -57,4 +65,10 @@ export function storedText(value: object): string {
 
 export function writeStored(path: string, value: object): Promise<void> {
   return writeAtomically(path, storedText(value));
+}
+
+/** An output must not take the place of a set's own files. */
+export function checkOutside(folder: string, out: string): void {
+  if (`${resolve(out)}${sep}`.startsWith(`${dirname(folder)}${sep}`))
+    throw new UserError(`${out} is inside the folder of the eval sets. Choose another place.`);
 }

@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { UserError } from '../../domain/errors';
+import { leadAuthors, majorityOf, settle, type SettledStep } from '../../domain/evalset/settlement';
+import type { StepLabel } from '../../domain/rollout';
+import { castMarks, editBallot, type BallotBox } from './ballot-box';
+import { ballotsOf, type EvalSet } from './eval-set';
+import { layout } from './set-folder';
+import { queueOf } from './vote-file';
+
+export interface OpenStep extends SettledStep {
+  row: number;
+  step: number;
+}
+
+/** The lead's labels have a file of their own, so that no decision replaces a vote, not even the lead's own. */
+export function leadBox({ folder, plan }: EvalSet, author: string): BallotBox {
+  const blind = author === leadAuthors.gold;
+  return { path: join(folder, layout.decisions), author, queue: queueOf(plan.set), blind };
+}
+
+/** Every step that will be exported, in order. */
+export function stepsOf(set: EvalSet): OpenStep[] {
+  return settle(set.plan, ballotsOf(set)).flatMap((steps, row) =>
+    set.plan.rollouts[row].part === 'none' ? [] : steps.map((settled, step) => ({ ...settled, row, step })),
+  );
+}
+
+/** Settles each dispute in which one label has more than half of the votes. Ties stay open. */
+export function acceptMajorities(set: EvalSet): { settled: number; ties: number } {
+  const box = leadBox(set, leadAuthors.adjudication);
+  const { queue, blind } = box;
+  const disputes = stepsOf(set).filter(({ state }) => state === 'disputed');
+  const marks = disputes.flatMap(({ row, step, votes }) => {
+    const label = majorityOf(votes);
+    const rollout = set.plan.rollouts[row].id;
+    return label === undefined ? [] : [{ rollout, step, label, note: 'By majority', queue, blind }];
+  });
+  castMarks(box, marks);
+  return { settled: marks.length, ties: disputes.length - marks.length };
+}
+
+/** Reads "12.3", the third step of the set's twelfth rollout. */
+export function stepAt({ plan }: EvalSet, place: string): { row: number; step: number } {
+  const [, row = -1, step = -1] = /^(\d+)\.(\d+)$/.exec(place.trim())?.map((part) => Number(part) - 1) ?? [];
+  if (row >= 0 && step >= 0 && step < (plan.rollouts.at(row)?.steps ?? 0)) return { row, step };
+  throw new UserError(`${plan.set.name} has no step "${place}". Write ROLLOUT.STEP, such as 12.3.`);
+}
+
+export function decideSteps(set: EvalSet, decisions: [place: string, label: StepLabel][]): void {
+  const box = leadBox(set, leadAuthors.adjudication);
+  const places = decisions.map(([place, label]) => ({ ...stepAt(set, place), label }));
+  for (const { row, step, label } of places) editBallot(box, set.plan.rollouts[row].id, [{ step, label }]);
+}

@@ -1,0 +1,77 @@
+import { marksIn } from '../../domain/evalset/votes';
+import { applyEdit, isEmptyMark, type LabelEvent, type Mark, type MarkEdit } from '../../domain/marks';
+import type { RolloutId } from '../../domain/rollout';
+import { appendVotes, readVotes } from './vote-file';
+
+/** Where one desk's labels go, and under whose name. */
+export interface BallotBox {
+  path: string;
+  author: string;
+  queue: string;
+  blind: boolean;
+}
+
+interface Change {
+  rollout: RolloutId;
+  undo: Mark[];
+  redo: Mark[];
+}
+
+const histories = new Map<string, Record<'undo' | 'redo', Change[]>>();
+
+function historyOf({ path, author }: BallotBox): Record<'undo' | 'redo', Change[]> {
+  const key = `${path}\n${author}`;
+  const history = histories.get(key) ?? { undo: [], redo: [] };
+  histories.set(key, history);
+  return history;
+}
+
+export function marksAt({ path, author }: BallotBox, rollout: RolloutId): LabelEvent[] {
+  return marksIn(readVotes(path), rollout, author).filter((mark) => !isEmptyMark(mark));
+}
+
+export function castMarks({ path, author }: BallotBox, marks: (Mark & { rollout: RolloutId })[]): void {
+  const votes = readVotes(path);
+  const events = marks.map((mark) => {
+    // A new event must win even where this clock is behind the one that stamped the last.
+    const last = votes.get(mark.rollout)?.findLast(({ step }) => step === mark.step);
+    const time = new Date(Math.max(Date.now(), last ? Date.parse(last.time) + 1 : 0)).toISOString();
+    return { ...mark, annotator: author, time };
+  });
+  appendVotes(path, events);
+}
+
+function apply(box: BallotBox, change: Change, direction: 'undo' | 'redo'): void {
+  castMarks(
+    box,
+    change[direction].map((mark) => ({ ...mark, rollout: change.rollout })),
+  );
+}
+
+export function editBallot(box: BallotBox, rollout: RolloutId, edits: MarkEdit[]): void {
+  const { queue, blind } = box;
+  const marks = marksAt(box, rollout);
+  const undo = edits.map(
+    ({ step }): Mark => marks.find((mark) => mark.step === step) ?? { step, label: null, blind, queue },
+  );
+  const change = {
+    rollout,
+    undo,
+    redo: edits.map((edit, at) => applyEdit(undo[at], edit, { blind, queue })),
+  };
+  apply(box, change, 'redo');
+  Object.assign(historyOf(box), { redo: [] }).undo.push(change);
+}
+
+export function revertBallot(
+  box: BallotBox,
+  direction: 'undo' | 'redo',
+): { rollout: RolloutId; step: number | null } | undefined {
+  const history = historyOf(box);
+  const change = history[direction].at(-1);
+  if (!change) return undefined;
+  apply(box, change, direction);
+  history[direction].pop();
+  history[direction === 'undo' ? 'redo' : 'undo'].push(change);
+  return { rollout: change.rollout, step: change.undo[0].step };
+}

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { UserError } from '../../domain/errors';
+import { planSchema, splitName, type Plan, type Split } from '../../domain/evalset/plan';
+import type { Ballots } from '../../domain/evalset/settlement';
+import type { Project } from '../../store/project';
+import { isSetFolder, layout, readStored, setFolders, setsFolder } from './set-folder';
+import { checked, FileMemo } from './stored-files';
+import { readVotes } from './vote-file';
+
+/** An eval set as its lead has it. */
+export interface EvalSet {
+  folder: string;
+  plan: Plan;
+}
+
+const plans = new FileMemo((path) => checked(planSchema, readStored(path), path));
+
+export function loadSet(folder: string): EvalSet {
+  return { folder, plan: plans.get(join(folder, layout.plan)) };
+}
+
+export function isPlanned(folder: string): boolean {
+  return existsSync(join(folder, layout.plan));
+}
+
+export function plannedFolders(project: Project): string[] {
+  return setFolders(project).filter(isPlanned);
+}
+
+export function setNamed(project: Project, name: string): EvalSet {
+  const folders = plannedFolders(project);
+  const folder = folders.find((each) => basename(each) === name.normalize());
+  if (folder) return loadSet(folder);
+  const known = folders.map((each) => basename(each)).join(', ');
+  throw new UserError(
+    `There is no eval set "${name}" in ${setsFolder(project)}. ${known ? `It has ${known}.` : 'Plan one first.'}`,
+  );
+}
+
+export function rolloutsPath({ folder, plan }: EvalSet): string {
+  return join(folder, layout.rollouts(plan.set.name));
+}
+
+/** The set whose rollouts file these paths are. */
+export function setAt(paths: readonly string[]): EvalSet | undefined {
+  const folder = dirname(paths[0]);
+  const set = paths.length === 1 && isSetFolder(folder) && isPlanned(folder) ? loadSet(folder) : undefined;
+  return set && rolloutsPath(set) === paths[0] ? set : undefined;
+}
+
+export function ballotsOf({ folder, plan }: EvalSet): Ballots {
+  return {
+    annotators: new Map(
+      plan.options.annotators.map((name) => [name, readVotes(join(folder, layout.votes(name)))]),
+    ),
+    lead: readVotes(join(folder, layout.decisions)),
+  };
+}
+
+export function splitNamed(plan: Plan, name: string): Split {
+  const split = plan.splits.find((each) => splitName(each) === name.normalize());
+  if (split) return split;
+  throw new UserError(
+    `${plan.set.name} has no split "${name}". It has ${plan.splits.map(splitName).join(', ')}.`,
+  );
+}

@@ -1,0 +1,106 @@
+import { hash } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import yauzl from 'yauzl';
+import { rolloutId } from '../../corpus/identity';
+import { messageOf, UserError } from '../../domain/errors';
+import { sumOf } from '../../domain/evalset/grouping';
+import { maxSetSize } from '../../domain/evalset/options';
+import { briefSchema, type Brief } from '../../domain/evalset/plan';
+import type { LabelEvent } from '../../domain/marks';
+import type { Rollout } from '../../domain/rollout';
+import { formatBytes, formatCount } from '../../domain/wording';
+import { parseLabelEvent } from '../../formats/label-events';
+import { limits } from '../../formats/limits';
+import { frozenImagePattern, readFrozen } from './frozen-copy';
+import { packEntries } from './packing';
+import { checkReturn } from './returns';
+import { parseStored } from './set-folder';
+import { checked } from './stored-files';
+
+const packLimits = {
+  entries: 4 * maxSetSize,
+  textBytes: 200_000_000,
+  /** How much more than its own size a pack may unpack to. Images hardly compress, so this is its text. */
+  growthBytes: 400_000_000,
+};
+
+export interface Pack {
+  brief: Brief;
+  rollouts: Rollout[];
+  votes: LabelEvent[];
+  images: string[];
+  readImage: (name: string) => Promise<Buffer>;
+}
+
+/** Refuses by the directory alone, before anything is inflated. yauzl then holds each entry to its stated size. */
+async function listEntries(zip: yauzl.ZipFile, packBytes: number): Promise<Map<string, yauzl.Entry>> {
+  if (zip.entryCount > packLimits.entries)
+    throw new Error(`it has more than the limit of ${formatCount(packLimits.entries)} entries`);
+  const entries = new Map<string, yauzl.Entry>();
+  let total = 0;
+  for await (const entry of zip.eachEntry()) {
+    const { fileName: name, uncompressedSize: size } = entry;
+    const isImage = frozenImagePattern.test(name);
+    if (!isImage && !Object.values(packEntries).includes(name))
+      throw new Error(`it holds ${name}, which is no part of a pack`);
+    const limit = isImage ? limits.imageBytes : packLimits.textBytes;
+    if (size > limit) throw new Error(`its ${name} is larger than the limit of ${formatBytes(limit)}`);
+    if ((total += size) > packBytes + packLimits.growthBytes)
+      throw new Error(
+        `it would unpack to over ${formatBytes(packLimits.growthBytes)} more than its own size`,
+      );
+    entries.set(name, entry);
+  }
+  return entries;
+}
+
+async function readPack(zip: yauzl.ZipFile, packBytes: number): Promise<Pack> {
+  const entries = await listEntries(zip, packBytes);
+  const entryOf = (name: string): yauzl.Entry => {
+    const entry = entries.get(name);
+    if (!entry) throw new Error(`it lacks ${name}`);
+    return entry;
+  };
+  const read = async (name: string): Promise<Buffer> =>
+    buffer(await zip.openReadStreamPromise(entryOf(name)));
+  const briefText = (await read(packEntries.brief)).toString();
+  const brief = checked(briefSchema, parseStored(briefText, packEntries.brief), packEntries.brief);
+  const rollouts = readFrozen(await read(packEntries.rollouts), packEntries.rollouts);
+  if (rollouts.length === 0 || rollouts.length !== sumOf(brief.splits, (split) => split.rollouts))
+    throw new Error('its splits do not match its rollouts');
+  const votes = (await read(packEntries.votes))
+    .toString()
+    .split('\n')
+    .flatMap((line) => (line === '' ? [] : [parseLabelEvent(Buffer.from(line))]));
+  const steps = new Map(rollouts.map((rollout) => [rolloutId(rollout), rollout.steps.length]));
+  checkReturn(votes, packEntries.votes, brief.set, new Map([[brief.annotator, steps]]));
+  const images = [...new Set(rollouts.flatMap((rollout) => rollout.images))];
+  images.forEach(entryOf);
+  const readImage = async (name: string): Promise<Buffer> => {
+    const bytes = await read(name);
+    if (!name.includes(hash('sha256', bytes).slice(0, 32))) throw new Error(`its ${name} is damaged`);
+    return bytes;
+  };
+  return { brief, rollouts, votes, images, readImage };
+}
+
+/** A pack is untrusted: only the names that a pack has are read, and nothing in it chooses a path freely. */
+export async function withPack<Result>(path: string, use: (pack: Pack) => Promise<Result>): Promise<Result> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile())
+    throw new UserError(`${path} ${stats ? 'is not an ordinary file' : 'does not exist'}.`);
+  const refuse = (error: unknown): never => {
+    const cause = messageOf(error).replace(/\.$/, '');
+    throw new UserError(`${path} cannot be opened as a pack: ${cause}. Ask the lead for it again.`);
+  };
+  const zip = await yauzl
+    .openPromise(path, { autoClose: false })
+    .catch(() => refuse('it is cut short, or is another kind of file'));
+  try {
+    const pack = await readPack(zip, stats.size).catch(refuse);
+    return await use({ ...pack, readImage: (name) => pack.readImage(name).catch(refuse) });
+  } finally {
+    zip.close();
+  }
+}

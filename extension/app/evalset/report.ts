@@ -1,0 +1,17 @@
+import { reportOn } from '../../domain/evalset/progress';
+import type { SetReport } from '../../domain/evalset/reports';
+import type { Votes } from '../../domain/evalset/votes';
+import { ballotsOf, type EvalSet } from './eval-set';
+import { editedGuideline } from './publishing';
+
+function labelTimes(votes: Votes): number[] {
+  return [...votes.values()].flat().flatMap(({ label, time }) => (label === null ? [] : [Date.parse(time)]));
+}
+
+export function setReport(set: EvalSet): SetReport {
+  const { guidelines } = set.plan;
+  return {
+    ...reportOn(set.plan, ballotsOf(set), labelTimes),
+    guideline: { ...guidelines[guidelines.length - 1], edited: editedGuideline(set) !== undefined },
+  };
+}

@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { UserError } from '../../domain/errors';
+import { groupBy } from '../../domain/evalset/grouping';
+import { rowsOf, type SetIdentity } from '../../domain/evalset/plan';
+import type { Imported } from '../../domain/evalset/reports';
+import type { LabelEvent } from '../../domain/marks';
+import type { RolloutId } from '../../domain/rollout';
+import { checkOutput, writeAtomically } from '../../platform/atomic-file';
+import { readEventFile } from '../labels/event-files';
+import type { EvalSet } from './eval-set';
+import { checkOutside, layout } from './set-folder';
+import { votesPath, type Share } from './share';
+import { appendVotes, readVotes, setOfEvent, voteLines } from './vote-file';
+
+/** For each annotator, the number of steps in each of their rollouts. */
+type Assigned = ReadonlyMap<string, ReadonlyMap<RolloutId, number>>;
+
+/** Writes all of an annotator's labels so far, and returns how many events that is. */
+export async function writeReturn(share: Share, out: string, force: boolean): Promise<number> {
+  checkOutside(share.folder, out);
+  checkOutput(out, { inputs: [votesPath(share)], force });
+  const events = [...readVotes(votesPath(share)).values()].flat();
+  if (events.length === 0) throw new UserError(`${share.brief.annotator} has given no label yet.`);
+  await writeAtomically(out, voteLines(events));
+  return events.length;
+}
+
+export function checkReturn(events: LabelEvent[], file: string, set: SetIdentity, assigned: Assigned): void {
+  const refuse = (cause: string): never => {
+    throw new UserError(`Nothing was imported: ${file} ${cause}.`);
+  };
+  for (const event of events) {
+    const { id, name } = setOfEvent(event, file);
+    if (id !== set.id) {
+      refuse(
+        name === set.name
+          ? `belongs to another eval set that is also named ${name} (${id}, where this one is ${set.id})`
+          : `belongs to the eval set ${name}, and this is ${set.name}`,
+      );
+    }
+    const { annotator, rollout, step } = event;
+    const theirs =
+      assigned.get(annotator) ?? refuse(`has labels by ${annotator}, who is not an annotator here`);
+    if ((step ?? 0) >= (theirs.get(rollout) ?? 0)) refuse(`labels a step that ${annotator} was not given`);
+  }
+}
+
+/** All or nothing. Importing again, or an older file after a newer, changes nothing. */
+export function importReturns({ folder, plan }: EvalSet, files: string[]): Imported {
+  const assigned = new Map(
+    plan.options.annotators.map((name) => [
+      name,
+      new Map(rowsOf(plan, name).map((row) => [plan.rollouts[row].id, plan.rollouts[row].steps])),
+    ]),
+  );
+  const events = files.flatMap((file) => {
+    if (file.endsWith('.prmpack'))
+      throw new UserError(`${file} is a pack. Ask its annotator for the file that "Return Labels" writes.`);
+    const read = readEventFile(file);
+    if (read.length === 0) throw new UserError(`Nothing was imported: ${file} holds no labels.`);
+    checkReturn(read, file, plan.set, assigned);
+    return read;
+  });
+  const byAnnotator = groupBy(events, (event) => event.annotator);
+  let added = 0;
+  for (const [name, theirs] of byAnnotator) added += appendVotes(join(folder, layout.votes(name)), theirs);
+  return { annotators: [...byAnnotator.keys()].sort(), read: events.length, added };
+}

@@ -1,0 +1,32 @@
+import { LRUCache } from 'lru-cache';
+import type { z } from 'zod';
+import { fileState } from '../../corpus/file-state';
+import { UserError } from '../../domain/errors';
+
+export function checked<Value>(schema: z.ZodType<Value>, value: unknown, name: string): Value {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  throw new UserError(`${name} is damaged ("${path.join('.')}": ${message}).`);
+}
+
+/** What was read from files that other people may write, kept for as long as each stays as it is. */
+export class FileMemo<Value> {
+  private readonly entries = new LRUCache<string, { signature?: string; value: Value }>({ max: 200 });
+
+  constructor(private readonly read: (path: string) => Value) {}
+
+  get(path: string): Value {
+    const signature = fileState(path)?.signature;
+    const entry = this.entries.get(path);
+    if (entry && entry.signature === signature) return entry.value;
+    const value = this.read(path);
+    this.entries.set(path, { signature, value });
+    return value;
+  }
+
+  /** For a writer that knows what the file holds now. */
+  set(path: string, value: Value): void {
+    this.entries.set(path, { signature: fileState(path)?.signature, value });
+  }
+}

@@ -1,0 +1,125 @@
+import type { StepLabel } from '../rollout';
+import { formatCount, formatPercent, plural } from '../wording';
+import { matrixLabels, type Agreement } from './agreement';
+import { groupBy, sumOf } from './grouping';
+import { describeLeakCheck, formatCoefficient, formatInterval } from './messages';
+import type { Plan, PlannedRollout } from './plan';
+import type { SetReport } from './reports';
+
+export interface ShippedRollout extends PlannedRollout {
+  labels: StepLabel[];
+}
+
+/** Names come from data sets, and must not become Markdown or HTML. */
+function asText(text: string): string {
+  return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>|&~]|\b_|_\b/g, '\\$&');
+}
+
+function table(head: string[], rows: string[][]): string {
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+function counts(title: string, shipped: ShippedRollout[], keyOf: (each: ShippedRollout) => string): string {
+  const rows = [...groupBy(shipped, keyOf)].map(([key, rollouts]) => {
+    const labels = rollouts.flatMap((rollout) => rollout.labels);
+    const questions = new Set(rollouts.map(({ question }) => question)).size;
+    const byLabel = matrixLabels.map((label) => labels.filter((each) => each === label).length);
+    return [asText(key), ...[questions, rollouts.length, labels.length, ...byLabel].map(formatCount)];
+  });
+  return table([title, 'Questions', 'Rollouts', 'Steps', 'Positive', 'Neutral', 'Negative'], rows.sort());
+}
+
+function samplingSection({ options, sampling }: Plan): string[] {
+  const balance = { source: 'balanced by source', policy: 'balanced by policy model', none: 'uniformly' };
+  const filter = options.filter.trim() ? ` that matched the filter "${asText(options.filter)}"` : '';
+  return [
+    '## Sampling',
+    `Whole questions were drawn with seed ${options.seed}, ${balance[options.balance]}, from ${plural(sampling.rollouts, 'rollout')} of ${plural(sampling.questions, 'question')}${filter}, until there were ${formatCount(options.size)} rollouts or no more. ${plural(sampling.withoutImages, 'question')} with a missing image had to be passed over.`,
+    asText(describeLeakCheck(sampling)),
+    table(
+      ['Drawn from', 'Bytes'],
+      sampling.files.map(({ name, bytes }) => [asText(name), formatCount(bytes)]),
+    ),
+  ];
+}
+
+function labellingSection(plan: Plan, report: SetReport, alias: (name: string) => string): string[] {
+  const { annotators, splits, steps } = report;
+  const accepted = splits.filter(({ state }) => state === 'accepted').length;
+  const sentBack = sumOf(plan.splits, ({ verdicts }) => verdicts.filter((each) => !each.accepted).length);
+  return [
+    '## Labelling',
+    `Each rollout went to ${plan.options.overlap} of ${plural(annotators.length, 'annotator')} on average, who saw no score and no other person's label. The lead accepted ${formatCount(accepted)} of ${plural(splits.length, 'split')}, and sent one back ${plural(sentBack, 'time')}. The annotators' votes alone settled ${plural(steps.agreed, 'step')}, and the lead settled ${formatCount(steps.decided)}.`,
+    table(
+      ['Annotator', 'Steps labelled', 'Rollouts skipped', 'Gold steps', 'Gold accuracy'],
+      annotators.map(({ annotator, labelledSteps, skipped, gold }) => [
+        alias(annotator),
+        ...[labelledSteps, skipped, gold.of].map(formatCount),
+        formatPercent(gold.right / gold.of),
+      ]),
+    ),
+  ];
+}
+
+function agreementSection({ agreement }: SetReport, alias: (name: string) => string): string[] {
+  if (agreement.steps === 0) return ['## Agreement', 'No step has two labels, so agreement is unknown.'];
+  const alphaRow = (name: string, each: Agreement): string[] => [
+    name,
+    formatCount(each.steps),
+    formatCoefficient(each.alpha),
+    formatInterval(each),
+  ];
+  const names = ['Positive', 'Neutral', 'Negative'];
+  return [
+    '## Agreement',
+    "From the annotators' labels on all planned rollouts, before adjudication. α is Krippendorff's, nominal, over the steps with at least two labels; its interval is a bootstrap over questions.",
+    table(
+      ['Source', 'Steps', 'α', '95 % interval'],
+      [alphaRow('All', agreement), ...agreement.sources.map((each) => alphaRow(asText(each.source), each))],
+    ),
+    table(
+      ['Pair', 'Steps', "Cohen's κ"],
+      agreement.pairs
+        .filter(({ steps }) => steps > 0)
+        .map(({ a, b, steps, kappa }) => [
+          `${alias(a)}, ${alias(b)}`,
+          formatCount(steps),
+          formatCoefficient(kappa),
+        ]),
+    ),
+    table(
+      ['First of a pair \\ second', ...names],
+      agreement.confusion.map((row, at) => [names[at], ...row.map(formatCount)]),
+    ),
+  ];
+}
+
+/** A card is for publishing, so it holds no annotator's name and no path. */
+export function dataCard(
+  plan: Plan,
+  report: SetReport,
+  shipped: ShippedRollout[],
+  hashes: [file: string, sha256: string][],
+): string {
+  const alias = (name: string): string => `Annotator ${plan.options.annotators.indexOf(name) + 1}`;
+  const { version, text } = plan.guidelines[plan.guidelines.length - 1];
+  const sections = [
+    `# ${asText(plan.set.name)}`,
+    "Solutions with a label on every step, in VisualProcessBench's layout. In `response.process_correctness`, 1 is positive (correct), 0 is neutral and -1 is negative (wrong).",
+    '## Counts',
+    counts('File', shipped, ({ part }) => `${part}.jsonl`),
+    counts('Source', shipped, ({ source }) => source),
+    counts('Policy model', shipped, ({ policy }) => policy || 'not recorded'),
+    `Of ${plural(report.rollouts, 'planned rollout')}, ${formatCount(report.rollouts - shipped.length)} had an unlabelled or unsettled step and were left out.`,
+    ...samplingSection(plan),
+    ...labellingSection(plan, report, alias),
+    ...agreementSection(report, alias),
+    '## Hashes',
+    '`sha256sum -c SHA256SUMS` checks the rollouts and every image.',
+    table(['File', 'SHA-256'], hashes),
+    `## Guideline, version ${version}`,
+    version > 1 ? 'Some labels may have been given under earlier versions.' : '',
+    text.trim().replace(/^/gm, '> ').replace(/ $/gm, ''),
+  ];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,59 @@
+import { formatCount, plural } from '../wording';
+import type { Agreement } from './agreement';
+import type { Sampling } from './plan';
+import type { Exported, Imported, PlannedSet, SetReport } from './reports';
+
+export function formatCoefficient(value: number | null): string {
+  return value === null ? '–' : value.toFixed(3);
+}
+
+export function formatInterval({ interval }: Pick<Agreement, 'interval'>): string {
+  return interval ? `${interval.low.toFixed(3)} to ${interval.high.toFixed(3)}` : '–';
+}
+
+export function describeLeakCheck({ leakCheck }: Sampling): string {
+  if (!leakCheck) return 'It was not checked for leaks against a training corpus.';
+  const { against, rollouts, replaced, drawnFrom, unchecked } = leakCheck;
+  return [
+    `It was checked for leaks against ${against} (${plural(rollouts, 'rollout')}): ${plural(replaced, 'leaked question')} passed over.`,
+    drawnFrom > 0 &&
+      `It was drawn from that corpus, where ${plural(drawnFrom, 'rollout')} must now stay out of training.`,
+    unchecked > 0 &&
+      `${plural(unchecked, 'rollout')} there with the same wording could not be compared, for want of images.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function describePlanned({ name, rollouts, questions, asked, sampling }: PlannedSet): string {
+  return [
+    `Planned ${name}: ${plural(rollouts, 'rollout')} of ${plural(questions, 'question')}.`,
+    rollouts < asked && `There were no more to draw, so it is short of ${formatCount(asked)}.`,
+    sampling.withoutImages > 0 &&
+      `Passed over ${plural(sampling.withoutImages, 'question')} with a missing image.`,
+    describeLeakCheck(sampling),
+    "Selections in this project now leave out the set's questions.",
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function describeImported({ annotators, read, added }: Imported): string {
+  return `Read ${plural(read, 'label event')} from ${annotators.join(', ')}: ${formatCount(added)} new.`;
+}
+
+/** Undefined where nothing is. */
+export function describeOpenSteps({ steps }: Pick<SetReport, 'steps'>): string | undefined {
+  const parts = [
+    steps.unlabelled > 0 && plural(steps.unlabelled, 'unlabelled step'),
+    steps.disputed > 0 && plural(steps.disputed, 'disputed step'),
+    steps['sent back'] > 0 && `${plural(steps['sent back'], 'step')} in splits that were sent back`,
+  ];
+  return parts.filter(Boolean).join(', ') || undefined;
+}
+
+export function describeExported({ folder, test, dev, images, leftOut }: Exported): string {
+  const rollouts = `${plural(test, 'test rollout')}${dev > 0 ? `, ${plural(dev, 'dev rollout')}` : ''}`;
+  const left = leftOut > 0 ? ` Left out ${plural(leftOut, 'unsettled rollout')}.` : '';
+  return `Wrote ${rollouts}, ${plural(images, 'image')} and a data card to ${folder}.${left}`;
+}
