@@ -56,6 +56,8 @@ export interface ListItem {
   skipped: boolean;
   /** Null for a step that has no measured score. */
   mc?: (number | null)[];
+  /** Where there are no MC scores. */
+  fileLabels?: (StepLabel | null)[];
   bis?: number;
   lowMc?: number;
   disagreements?: number;

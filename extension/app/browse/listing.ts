@@ -9,6 +9,7 @@ import type { Dataset } from '../dataset';
 import { evaluateFilter, type Matches } from '../filter/evaluate';
 import { sortFor } from '../filter/vocabulary';
 import { chosenScoreSet } from '../model-scores';
+import { questionPreview } from './question-preview';
 import { unlessProjectFails } from './rollout-view';
 
 const partialMilliseconds = 300;
@@ -99,17 +100,15 @@ function listItem({ corpus, workbench, options }: Dataset, row: number, scoreSet
     row,
     source: corpus.sourceOf(row),
     line: corpus.columns.line[row],
-    question: rollout.question
-      .slice(0, 400)
-      .replace(/<image ?\d*>/g, '')
-      .trim()
-      .slice(0, 160),
+    question: questionPreview(corpus, row, rollout),
     steps: rollout.steps.length,
     labelled: labelsOf(marks, annotator, rollout.steps.length).filter((label) => label !== null).length,
     skipped: skipReason(marks, annotator) !== undefined,
   };
   const bis = corpus.bis(row, settings.alpha);
-  if (options.blind || Number.isNaN(bis)) return item;
+  if (options.blind) return item;
+  if (Number.isNaN(bis))
+    return { ...item, fileLabels: rollout.steps.map(({ fileLabel }) => fileLabel ?? null) };
   const mc = rollout.steps.map((_, step) => corpus.measuredMc(corpus.stepStart[row] + step));
   const model =
     scoreSet === undefined

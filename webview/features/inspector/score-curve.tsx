@@ -1,6 +1,7 @@
 import { useRef, type ReactElement } from 'react';
 import type { RolloutView } from '../../../extension/protocol/views';
 import { useSize } from '../../ui/use-size';
+import { scorerName } from './scorer-name';
 
 const height = 64;
 const [left, top, bottom] = [22, 6, 16];
@@ -22,7 +23,7 @@ export function ScoreCurve({
   const y = (score: number): number => top + (1 - Math.max(0, Math.min(1, score))) * (height - top - bottom);
   const series = [
     { name: 'mc', title: 'MC', scores: view.steps.map(({ mc }) => (mc?.sampled ? mc.score : undefined)) },
-    { name: 'model', title: 'model', scores: view.steps.map(({ model }) => model) },
+    { name: 'model', title: scorerName(view), scores: view.steps.map(({ model }) => model) },
   ].filter(({ scores }) => scores.some((score) => score !== undefined));
   const path = (scores: (number | undefined)[]): string =>
     scores

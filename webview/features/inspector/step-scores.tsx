@@ -3,6 +3,7 @@ import { formatMc } from '../../../extension/domain/mc';
 import type { RolloutView, StepView } from '../../../extension/protocol/views';
 import { Chip } from '../../ui/controls';
 import { labelLook } from './label-look';
+import { scorerName } from './scorer-name';
 
 const percent = (fraction: number): string => `${100 * Math.max(0, Math.min(1, fraction))}%`;
 
@@ -64,9 +65,6 @@ const disagreements = {
 export function StepScores({ view, step }: { view: RolloutView; step: number }): ReactElement {
   const { mc, model, disagreement, fileLabel } = view.steps[step];
   const chosen = view.scores?.find((entry) => entry.chosen && entry.scores);
-  const kind = !chosen
-    ? 'score in file'
-    : { synthetic: 'synthetic', baseline: 'baseline', model: 'model', imported: 'model' }[chosen.set.kind];
   const verdict = disagreement && disagreements[disagreement];
   const file = fileLabel === undefined ? undefined : labelLook(fileLabel);
   return (
@@ -82,7 +80,7 @@ export function StepScores({ view, step }: { view: RolloutView; step: number }):
             icon={verdict?.icon}
             title={[chosen?.set.name, chosen?.set.meaning, verdict?.title].filter(Boolean).join('\n')}
           >
-            {kind} {model.toFixed(2)} {verdict && 'disagrees'}
+            {scorerName(view)} {model.toFixed(2)} {verdict && 'disagrees'}
           </Chip>
         </span>
       )}

@@ -1,31 +1,48 @@
 import { useQuery } from '@tanstack/react-query';
 import { memo, type ReactElement } from 'react';
 import { isLowMc } from '../../../extension/domain/mc';
+import { labelNames } from '../../../extension/domain/rollout';
+import { plural } from '../../../extension/domain/wording';
 import type { ListItem, ListState } from '../../../extension/protocol/views';
 import { call } from '../../host/client';
-import { Icon } from '../../ui/controls';
+import { Icon, type Tone } from '../../ui/controls';
 import { VirtualList } from '../../ui/virtual-list';
 
 const rowHeight = 62;
 const pageSize = 16;
 const [sparkWidth, sparkHeight] = [110, 14];
 
-function Sparkline({ scores, cutoff }: { scores: (number | null)[]; cutoff: number }): ReactElement {
-  const band = Math.min(7, sparkWidth / scores.length);
+interface Bar {
+  tone: Tone;
+  /** From 0 to 1, or null for a dot. */
+  height: number | null;
+}
+
+function barsOf({ mc, fileLabels }: ListItem, cutoff: number): Bar[] | undefined {
+  const mcTone = (score: number): Tone =>
+    score <= 0 ? 'negative' : isLowMc(score, cutoff) ? 'warning' : 'info';
+  if (mc) return mc.map((score) => ({ tone: score === null ? 'neutral' : mcTone(score), height: score }));
+  if (!fileLabels?.some((label) => label !== null)) return undefined;
+  return fileLabels.map((label) => ({
+    tone: labelNames[label ?? 0],
+    height: label === null ? null : (label + 1) / 2,
+  }));
+}
+
+function Sparkline({ bars }: { bars: Bar[] }): ReactElement {
+  const band = Math.min(7, sparkWidth / bars.length);
   return (
-    <svg className="sparkline" width={band * scores.length} height={sparkHeight} aria-hidden="true">
-      {scores.map((score, step) => {
-        const tone =
-          score === null ? 'neutral' : score <= 0 ? 'negative' : isLowMc(score, cutoff) ? 'warning' : 'info';
-        const height = score === null ? 1 : score <= 0 ? 2 : 3 + Math.min(1, score) * (sparkHeight - 3);
+    <svg className="sparkline" width={band * bars.length} height={sparkHeight} aria-hidden="true">
+      {bars.map(({ tone, height }, step) => {
+        const pixels = height === null ? 1 : height <= 0 ? 2 : 3 + Math.min(1, height) * (sparkHeight - 3);
         return (
           <rect
             key={step}
             className={`tone-${tone}`}
             x={step * band}
-            y={sparkHeight - height}
-            width={band * (score === null ? 0.3 : 0.75)}
-            height={height}
+            y={sparkHeight - pixels}
+            width={band * (height === null ? 0.3 : 0.75)}
+            height={pixels}
           />
         );
       })}
@@ -34,7 +51,8 @@ function Sparkline({ scores, cutoff }: { scores: (number | null)[]; cutoff: numb
 }
 
 const Entry = memo(function Entry({ item, cutoff }: { item: ListItem; cutoff: number }): ReactElement {
-  const { source, line, bis, mc, lowMc, disagreements, labelled, steps, skipped, question } = item;
+  const { source, line, bis, lowMc, disagreements, labelled, steps, skipped, question } = item;
+  const bars = barsOf(item, cutoff);
   const count = (icon: string, className: string, title: string, text: string | number): ReactElement => (
     <span className={`entry-count ${className}`} title={title}>
       <Icon name={icon} />
@@ -51,11 +69,7 @@ const Entry = memo(function Entry({ item, cutoff }: { item: ListItem; cutoff: nu
         {bis !== undefined && <span title="BIS">{bis.toFixed(3)}</span>}
       </div>
       <div className="entry-line">
-        {mc ? (
-          <Sparkline scores={mc} cutoff={cutoff} />
-        ) : (
-          <span className="entry-count">{steps === 1 ? '1 step' : `${steps} steps`}</span>
-        )}
+        {bars ? <Sparkline bars={bars} /> : <span className="entry-count">{plural(steps, 'step')}</span>}
         <span className="spacer" />
         {!!lowMc && count('warning', 'tone-warning', 'Low-MC positives', lowMc)}
         {!!disagreements &&
