@@ -24,7 +24,10 @@ class ReadAheadFile extends yauzl.RandomAccessReader {
   private start = 0;
   private end = 0;
 
-  constructor(private readonly file: number) {
+  constructor(
+    private readonly path: string,
+    private readonly file: number,
+  ) {
     super();
   }
 
@@ -49,7 +52,8 @@ class ReadAheadFile extends yauzl.RandomAccessReader {
   }
 
   override _readStreamForRange(start: number, end: number): Readable {
-    return createReadStream('', { fd: this.file, start, end: end - 1, autoClose: false });
+    // A stream closes its descriptor when yauzl destroys it, so it needs one of its own.
+    return createReadStream(this.path, { start, end: end - 1 });
   }
 }
 
@@ -58,7 +62,7 @@ async function withZip<Result>(path: string, use: (zip: yauzl.ZipFile) => Promis
   try {
     const options = { autoClose: false, decodeStrings: false };
     return await use(
-      await yauzl.fromRandomAccessReaderPromise(new ReadAheadFile(file), fstatSync(file).size, options),
+      await yauzl.fromRandomAccessReaderPromise(new ReadAheadFile(path, file), fstatSync(file).size, options),
     );
   } finally {
     closeSync(file);
