@@ -13,14 +13,13 @@ export function toCsv(rows: Rows): string {
   return rows.map((row) => `${row.map(csvCell).join(',')}\r\n`).join('');
 }
 
+export function escapeMarkdown(text: string): string {
+  return text.replace(/[\\|*_`<&$]|\](?=\()/g, '\\$&').replace(/\s+/g, ' ');
+}
+
 export function toMarkdown([headings, ...body]: Rows): string {
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |\n`;
-  const escaped = (row: Cell[]): string[] =>
-    row.map((cell) =>
-      String(cell)
-        .replace(/[\\|*_`<&$]|\](?=\()/g, '\\$&')
-        .replace(/\s+/g, ' '),
-    );
+  const escaped = (row: Cell[]): string[] => row.map((cell) => escapeMarkdown(String(cell)));
   return [
     escaped(headings),
     headings.map((_, column) => (column === 0 ? '---' : '---:')),
