@@ -19,6 +19,7 @@ export interface WorkbenchOptions {
   workspace?: string;
   settings?: Record<string, unknown>;
   env?: Record<string, string>;
+  extensions?: string;
   /** Opens the folder in Restricted Mode. */
   untrusted?: boolean;
 }
@@ -32,7 +33,7 @@ const themes = {
 const patience = 60_000;
 
 /** Tries until the attempt gives something, for states that no single locator describes. */
-async function until<Value>(what: string, attempt: () => Promise<Value | undefined | false>) {
+export async function until<Value>(what: string, attempt: () => Promise<Value | undefined | false>) {
   for (const deadline = Date.now() + patience; Date.now() < deadline; await sleep(50)) {
     const value = await attempt();
     if (value) return value;
@@ -92,7 +93,7 @@ export class Workbench {
   private async serve(port?: number) {
     this.server = await startCodeServer({
       profile: this.profile,
-      extensions: testExtensions,
+      extensions: this.options.extensions ?? testExtensions,
       port,
       workspaceTrust: this.options.untrusted,
       env: { PRM_LENS_CACHE: join(this.home, 'cache'), ORT_DISABLE_TELEMETRY: '1', ...this.options.env },
