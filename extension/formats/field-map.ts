@@ -1,7 +1,6 @@
 import { UserError } from '../domain/errors';
 import { mappedParts, type FieldMap } from '../domain/field-map';
 import type { StepLabel } from '../domain/rollout';
-import { splitSteps } from '../domain/step-splitting';
 import {
   checkSameCount,
   imagePathsOf,
@@ -9,6 +8,7 @@ import {
   isRecord,
   mcScoreOf,
   numberOf,
+  solutionSteps,
   stepTextsOf,
   textOf,
 } from './fields';
@@ -68,7 +68,7 @@ export const mappedFormat: Format = {
     const question = textOf(at(map.question));
     if (question === undefined) throw new UserError(`it has no text in "${map.question}"`);
     const solution = at(map.steps);
-    const texts = stepTextsOf(typeof solution === 'string' ? splitSteps(solution) : solution, map.steps);
+    const texts = stepTextsOf(typeof solution === 'string' ? solutionSteps(solution) : solution, map.steps);
     const [scores, labels] = (['scores', 'labels'] as const).map((part) => {
       const values = isAbsent(at(map[part])) ? texts.map(() => null) : [at(map[part])].flat();
       checkSameCount(texts.length, values.length, part);

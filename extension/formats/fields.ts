@@ -1,5 +1,6 @@
 import { UserError } from '../domain/errors';
 import type { McScore, Rollout, StepLabel } from '../domain/rollout';
+import { splitSteps } from '../domain/step-splitting';
 import type { JsonRecord } from './format';
 import { limits } from './limits';
 
@@ -52,6 +53,13 @@ export function stepListOf(value: unknown, field: string): unknown[] {
 export function checkStepCount(count: number): void {
   if (count > limits.stepsInRollout)
     throw new UserError(`it has ${count} steps, and the limit is ${limits.stepsInRollout}`);
+}
+
+/** Cuts a solution at blank lines. Finding too many costs no more than finding the most that are allowed. */
+export function solutionSteps(solution: string): string[] {
+  if (solution.trim().split(/\n\s*\n/, limits.stepsInRollout + 1).length > limits.stepsInRollout)
+    throw new UserError(`it has more than the limit of ${limits.stepsInRollout} steps`);
+  return splitSteps(solution);
 }
 
 export function stepTextsOf(value: unknown, field: string): string[] {

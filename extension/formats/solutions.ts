@@ -1,5 +1,4 @@
-import { splitSteps } from '../domain/step-splitting';
-import { imageFields, imagesOf, textOf } from './fields';
+import { imageFields, imagesOf, solutionSteps, textOf } from './fields';
 import type { Format } from './format';
 
 const harmlessLists = [...imageFields, 'choices', 'options'];
@@ -24,7 +23,7 @@ export const solutionsFormat: Format = {
         response,
         source: textOf(record.data_source) || undefined,
         policyModel: textOf(record.policy_model) || undefined,
-        steps: splitSteps(response).map((text) => ({ text })),
+        steps: solutionSteps(response).map((text) => ({ text })),
       },
     ];
   },

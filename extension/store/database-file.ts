@@ -15,8 +15,9 @@ export interface Schema {
 const causes: [RegExp, string][] = [
   [/FULL|ENOSPC|EDQUOT/, 'The disk is full. Free some space and try again.'],
   [/DBMOVED/, 'It was moved or replaced while it was open. Try again.'],
+  // Node's recursive mkdir reports a read-only file system as ENOENT.
   [
-    /READONLY|CANTOPEN|EACCES|EPERM|EROFS/,
+    /READONLY|CANTOPEN|EACCES|EPERM|EROFS|ENOENT/,
     'Its folder is read-only. Make it writable, or open a folder that is.',
   ],
   [/ENOTDIR|EEXIST/, 'A file stands where its folder should be. Move that file away.'],

@@ -1,17 +1,10 @@
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { UserError } from '../domain/errors';
+import type { Restored } from '../domain/label-wording';
 import { fileStamp, listBackups } from './backups';
 import { checkDatabaseSupport, connect, formatVersion, isDamage, isSound } from './connection';
 import { Project } from './project';
 import { salvageLabels } from './salvage';
-
-export interface Restored {
-  /** When the backup was made, or "the start" where there was none. */
-  time: string;
-  /** How many later label events could still be read from the damaged file. */
-  salvaged: number;
-  damagedCopy?: string;
-}
 
 function holdsSoundData(path: string): boolean {
   try {
@@ -53,7 +46,7 @@ export function restoreFromBackup(path: string): Restored {
     // A journal that stayed would be played back into the restored file.
     if (existsSync(`${path}-journal`)) renameSync(`${path}-journal`, `${path}-journal.${stamp}.damaged`);
     renameSync(rebuilt.path, path);
-    return { time: backup ? statSync(backup).mtime.toISOString() : 'the start', salvaged, damagedCopy };
+    return { time: backup ? statSync(backup).mtime.toISOString() : undefined, salvaged, damagedCopy };
   } finally {
     rebuilt.close();
     rmSync(scratchRoot, { recursive: true, force: true });

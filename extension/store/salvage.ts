@@ -5,8 +5,8 @@ import { labelEventLine, type LabelEvent } from '../domain/marks';
 import { connect, isDamage } from './connection';
 import { appendEvents, labelTables } from './label-events';
 
-/** Each failure passes over one row, so this many cross megabytes of damage. */
-const mostFailures = 50_000;
+/** This many failures in a row cross some 8,000 rows of damage. */
+const mostFailures = 1000;
 const pageCountOffset = 28;
 
 type Row = Record<string, unknown>;
@@ -30,13 +30,15 @@ function openWithNewHeader(damaged: string, copy: string): Database {
 
 /** Gives `keep` each row that can be read, going on after damaged pages. It returns whether the row is sound. */
 function forEachReadableRow(database: Database, table: string, keep: (row: Row) => boolean): void {
-  for (let after = 0, failures = 0; failures < mostFailures; failures++, after++) {
+  const query = database.prepare<[number], Row>(
+    `SELECT rowid AS place, * FROM ${table} WHERE rowid > ? ORDER BY rowid`,
+  );
+  // The stride grows, so that a small hole costs no sound row and a large one little time.
+  for (let after = 0, failures = 0; failures < mostFailures; after += Math.ceil(++failures / 64)) {
     try {
-      const query = database.prepare<[number], Row>(
-        `SELECT rowid AS place, * FROM ${table} WHERE rowid > ? ORDER BY rowid`,
-      );
       for (const row of query.iterate(after)) {
-        if (keep(row)) after = Math.max(after, Math.min(row.place as number, after + mostFailures));
+        const leap = (row.place as number) - after;
+        if (keep(row) && leap > 0 && leap < mostFailures) [after, failures] = [after + leap, 0];
       }
       return;
     } catch (error) {

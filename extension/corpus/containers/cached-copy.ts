@@ -91,8 +91,8 @@ export async function cachedCopy(
     });
     return { folder, parts };
   } catch (error) {
-    if (!/^(ENOSPC|EDQUOT|EROFS|EACCES|ENOTDIR|EFBIG)$/.test((error as NodeJS.ErrnoException).code ?? ''))
-      throw error;
+    const { code = '', syscall } = error as NodeJS.ErrnoException;
+    if (syscall !== 'mkdir' && !/^(ENOSPC|EDQUOT|EROFS|EFBIG)$/.test(code)) throw error;
     throw new UserError(
       `${original} could not be unpacked into ${dirname(folder)} (${messageOf(error)}). Free some space there, or set PRM_LENS_CACHE to another folder.`,
     );
