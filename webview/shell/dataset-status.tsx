@@ -2,6 +2,7 @@ import type { ReactElement } from 'react';
 import { unknownFormat } from '../../extension/domain/errors';
 import { plural } from '../../extension/domain/wording';
 import type { DatasetSummary } from '../../extension/protocol/views';
+import { retryFailed, useUnsaved } from '../features/inspector/outbox';
 import { call, runCommand } from '../host/client';
 import { Button } from '../ui/controls';
 import { Banner, Busy, Empty } from '../ui/layout';
@@ -31,6 +32,18 @@ export function Opening({ summary }: { summary: DatasetSummary }): ReactElement 
   );
 }
 
+function FailedEdits(): ReactElement | null {
+  const failed = useUnsaved().filter((entry) => entry.cause);
+  const last = failed.at(-1);
+  if (!last) return null;
+  return (
+    <Banner kind="error" actions={<Button onClick={retryFailed}>Try Again</Button>}>
+      <strong>{plural(failed.length, 'edit')} not saved</strong>, the last on {last.view.source} #
+      {last.view.line}. {last.cause}
+    </Banner>
+  );
+}
+
 export function StatusBanners({
   summary: { error, stopped, projectError, rollouts },
 }: {
@@ -38,6 +51,7 @@ export function StatusBanners({
 }): ReactElement {
   return (
     <>
+      <FailedEdits />
       {error && <Banner kind="error">{error} Your labels are safe.</Banner>}
       {stopped && (
         <Banner kind="warning" actions={<Button onClick={indexing('resume')}>Resume</Button>}>

@@ -32,7 +32,11 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
     'dataset.indexing': ({ action }, { live }) =>
       action === 'cancel' ? live.cancelIndexing() : live.reload(),
     'dataset.problems': async (_, { live, job }) => findProblems(await live.settled(job.signal), job),
-    'view.position': (_, { session, live }) => session.memory.get(live.paths).position,
+    'view.position'(_, { session, live }) {
+      const { position } = session.memory.get(live.paths);
+      // The steps behind a clicked cell are gone once the editor has closed.
+      return position && /\bset:/.test(position.filter) ? { ...position, filter: '' } : position;
+    },
     'view.remember': (position, { session, live }) => session.memory.update(live.paths, { position }),
 
     async 'list.query'({ find, ...query }, { live, job }) {

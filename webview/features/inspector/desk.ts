@@ -4,25 +4,18 @@ import { labelsOf, type MarkEdit } from '../../../extension/domain/marks';
 import type { StepLabel } from '../../../extension/domain/rollout';
 import type { RolloutView } from '../../../extension/protocol/views';
 import { call } from '../../host/client';
+import { send, unsavedEdits } from './outbox';
 import type { Place, Route } from './route';
 
 export type Prompt = 'tag' | 'note' | 'skip' | 'help';
 
-export interface Unsaved {
-  view: RolloutView;
-  edits: MarkEdit[];
-  /** Set once the write has failed. */
-  cause?: string;
-}
-
 export interface DeskState {
   /** −1 until a stop is loaded. */
   position: number;
+  /** Its marks only ever hold what is saved. */
   view?: RolloutView;
   step: number;
   matched: number[];
-  /** Edits on their way to the disk, and those that failed. `view.marks` only ever holds what is saved. */
-  unsaved: Unsaved[];
   /** True once something has been saved. */
   saved: boolean;
   /** True when the last label or move ran off the route's end. */
@@ -42,7 +35,6 @@ export class Desk {
     position: -1,
     step: 0,
     matched: [],
-    unsaved: [],
     saved: false,
     ended: false,
     rawText: false,
@@ -87,22 +79,21 @@ export class Desk {
 
   /** Saves an edit to the rollout on screen. */
   edit(edits: MarkEdit[]): void {
-    const { view, unsaved } = this.state;
+    const { view } = this.state;
     if (!view) return;
-    // Retrying a failed edit must not undo a later one.
-    const stillWanted = (old: MarkEdit): boolean =>
-      !edits.some((edit) => edit.step === old.step && Object.keys(old).every((field) => field in edit));
-    const kept = unsaved.map((entry) =>
-      entry.cause && entry.view.id === view.id ? { ...entry, edits: entry.edits.filter(stillWanted) } : entry,
-    );
-    this.set({ unsaved: kept.filter((entry) => entry.edits.length > 0), prompt: undefined });
-    void this.write({ view, edits });
-  }
-
-  retry(): void {
-    const failed = this.state.unsaved.filter((entry) => entry.cause);
-    this.set({ unsaved: this.state.unsaved.filter((entry) => !entry.cause) });
-    for (const { view, edits } of failed) void this.write({ view, edits });
+    const { save, queue } = this.route;
+    this.closePrompt();
+    void send({
+      view,
+      edits,
+      save: async (edits) => {
+        this.writes++;
+        const marks = await (save?.(view, edits) ??
+          call('labels.edit', { rollout: view.id, edits, blind: view.blind, queue }));
+        const shown = this.state.view;
+        this.set({ saved: true, view: shown?.id === view.id ? { ...shown, marks } : shown });
+      },
+    });
   }
 
   /** Takes in new scores and others' labels. It never holds up a key. */
@@ -125,21 +116,6 @@ export class Desk {
     this.turn = this.turn
       .then(work)
       .catch((error: unknown) => this.set({ error: isCancellation(error) ? undefined : messageOf(error) }));
-  }
-
-  private async write(entry: Unsaved): Promise<void> {
-    const { view, edits } = entry;
-    const others = (): Unsaved[] => this.state.unsaved.filter((each) => each !== entry);
-    this.writes++;
-    this.set({ unsaved: [...this.state.unsaved, entry] });
-    try {
-      const marks = await (this.route.save?.(view, edits) ??
-        call('labels.edit', { rollout: view.id, edits, blind: view.blind, queue: this.route.queue }));
-      const shown = this.state.view;
-      this.set({ unsaved: others(), saved: true, view: shown?.id === view.id ? { ...shown, marks } : shown });
-    } catch (error) {
-      this.set({ unsaved: [...others(), { ...entry, cause: messageOf(error) }] });
-    }
   }
 
   private async move({ position, step }: Place): Promise<boolean> {
@@ -173,7 +149,7 @@ export class Desk {
     if (restLabel !== undefined) {
       if (this.route.oneStep) return;
       const given = labelsOf(view.marks, view.annotator, view.steps.length);
-      const onTheirWay = this.state.unsaved
+      const onTheirWay = unsavedEdits()
         .filter((entry) => entry.view.id === view.id)
         .flatMap((entry) => entry.edits);
       for (const edit of onTheirWay)

@@ -1,7 +1,6 @@
 import { useState, type ReactElement, type ReactNode } from 'react';
-import { plural } from '../../../extension/domain/wording';
 import type { RolloutView } from '../../../extension/protocol/views';
-import { Button, LinkButton } from '../../ui/controls';
+import { LinkButton } from '../../ui/controls';
 import { Banner } from '../../ui/layout';
 import { RichText } from '../../ui/rich-text';
 import type { Desk, DeskState } from './desk';
@@ -50,18 +49,6 @@ function Question({ view, raw }: { view: RolloutView; raw: boolean }): ReactElem
   );
 }
 
-function Failures({ desk, state }: { desk: Desk; state: DeskState }): ReactElement | null {
-  const failed = state.unsaved.filter((entry) => entry.cause);
-  const last = failed.at(-1);
-  if (!last) return state.error ? <Banner kind="error">{state.error}</Banner> : null;
-  return (
-    <Banner kind="error" actions={<Button onClick={() => desk.retry()}>Try Again</Button>}>
-      <strong>{plural(failed.length, 'edit')} not saved</strong>, the last on {last.view.source} #
-      {last.view.line}. {last.cause}
-    </Banner>
-  );
-}
-
 interface InspectorProps {
   desk: Desk;
   state: DeskState;
@@ -76,7 +63,7 @@ export function Inspector({ desk, state, stepExtra, children }: InspectorProps):
   const { view } = state;
   return (
     <div className="inspector">
-      <Failures desk={desk} state={state} />
+      {state.error && <Banner kind="error">{state.error}</Banner>}
       {view ? (
         <div className={view.images.length > 0 ? 'panes' : 'panes no-images'}>
           <div className="context-pane">

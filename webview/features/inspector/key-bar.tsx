@@ -6,6 +6,7 @@ import { Icon, LinkButton } from '../../ui/controls';
 import { Dialog } from '../../ui/dialog';
 import type { Desk, DeskState } from './desk';
 import { keyTitle } from './key-names';
+import { useUnsaved } from './outbox';
 
 const inBar: [KeyAction, string][] = [
   ['positive', 'positive'],
@@ -46,7 +47,8 @@ function KeyHelp({ desk }: { desk: Desk }): ReactElement {
   );
 }
 
-function SaveStatus({ unsaved, saved }: DeskState): ReactElement | null {
+function SaveStatus({ saved }: DeskState): ReactElement | null {
+  const unsaved = useUnsaved();
   if (unsaved.some((entry) => entry.cause))
     return (
       <>

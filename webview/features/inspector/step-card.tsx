@@ -9,6 +9,7 @@ import { FeaturesContext } from '../feature';
 import type { Desk, DeskState } from './desk';
 import { keyTitle } from './key-names';
 import { labelLook, labelOrder } from './label-look';
+import { useUnsaved } from './outbox';
 import { ChoicePrompt, TextPrompt } from './prompts';
 import { StepScores } from './step-scores';
 
@@ -49,7 +50,7 @@ export function StepCard({ desk, state, view, step, extra }: StepCardProps): Rea
   const prompt = focused ? state.prompt : undefined;
   const marks = view.marks.filter((mark) => mark.step === step);
   const own = marks.find((mark) => mark.annotator === view.annotator);
-  const unsaved = state.unsaved.findLast(
+  const unsaved = useUnsaved().findLast(
     (entry) => entry.view.id === view.id && entry.edits.some((edit) => edit.step === step),
   );
   const label = own?.label ?? undefined;

@@ -143,8 +143,11 @@ export function RolloutsTab({ active, request, onRequest, onMove }: RolloutsTabP
           />
         )}
         <Inspector desk={desk} state={state}>
-          {list.state?.complete && count === 0 && (
-            <Empty icon="filter" title="No rollout matches this filter">
+          {(list.error ?? (list.state?.complete && count === 0)) && (
+            <Empty
+              icon="filter"
+              title={list.error ? 'The filter cannot be applied' : 'No rollout matches this filter'}
+            >
               <Button secondary onClick={() => setFilter('')}>
                 Clear the Filter
               </Button>
