@@ -28,10 +28,9 @@ function bisView(corpus: Corpus, row: number, alpha: number): RolloutView['bis']
   if (Number.isNaN(value)) return undefined;
   const { source } = corpus.columns;
   const standing = { rank: 1, tied: 0, of: 0 };
-  const { firstRow, rowCount } = corpus.fileOf(row);
-  for (let other = firstRow; other < firstRow + rowCount; other++) {
-    const theirs = corpus.bis(other, alpha);
-    if (source[other] !== source[row] || Number.isNaN(theirs)) continue;
+  for (let other = 0; other < source.length; other++) {
+    const theirs = source[other] === source[row] ? corpus.bis(other, alpha) : NaN;
+    if (Number.isNaN(theirs)) continue;
     standing.of++;
     // Ties go by file order, as they do in a selection.
     if (theirs > value || (theirs === value && other < row)) standing.rank++;
