@@ -37,7 +37,8 @@ export async function startProbedEditor(workspace: string, settings: Record<stri
     await until('the probe', () => host().catch(() => undefined));
     await host('workbench.action.closeAllEditors');
     await sleep(2000);
-    return host();
+    // VS Code's own start-up stalls the host too, and is not counted.
+    return host('reset');
   }
 
   return { editor, host, newWindow };

@@ -10,7 +10,8 @@ export function activate() {
   rmSync(process.env.HOST_PROBE_SOCKET, { force: true });
   createServer(async (request, response) => {
     const command = await json(request);
-    if (command.length > 0) await vscode.commands.executeCommand(...command);
+    if (command[0] === 'reset') delay.reset();
+    else if (command.length > 0) await vscode.commands.executeCommand(...command);
     response.end(JSON.stringify({ pid: process.pid, longestStall: delay.max / 1e6 }));
   }).listen(process.env.HOST_PROBE_SOCKET);
 }
