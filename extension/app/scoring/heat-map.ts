@@ -13,14 +13,6 @@ function mcBand(bin: number): { label: string; filter: string } {
   return { label: `≤${2 * bin}/16`, filter: `mc>${2 * bin - 2}/16 mc<=${2 * bin}/16` };
 }
 
-function modelBand(bin: number): { label: string; filter: string } {
-  const [low, high] = [bin / modelBins, (bin + 1) / modelBins];
-  return {
-    label: `${low.toFixed(1)}–${high.toFixed(1)}`,
-    filter: `model>=${low}${high < 1 ? ` model<${high}` : ''}`,
-  };
-}
-
 /** Counts the steps that have both a measured MC score and a score of the chosen set. */
 export async function heatMap(dataset: Dataset, job: Job): Promise<HeatMap | undefined> {
   const set = chosenScoreSet(dataset);
@@ -50,8 +42,10 @@ export async function heatMap(dataset: Dataset, job: Job): Promise<HeatMap | und
     steps,
     disagreements,
     cells: Array.from(counts, (count, at) => {
-      const [mc, model] = [mcBand(Math.floor(at / modelBins)), modelBand(at % modelBins)];
-      return { mc: mc.label, model: model.label, count, filter: `${mc.filter} ${model.filter}` };
+      const mc = mcBand(Math.floor(at / modelBins));
+      const [low, high] = [0, 1].map((edge) => ((at % modelBins) + edge) / modelBins);
+      const filter = `${mc.filter} model>=${low}${high < 1 ? ` model<${high}` : ''}`;
+      return { mc: mc.label, low, high, count, filter };
     }),
   };
 }

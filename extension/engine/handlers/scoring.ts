@@ -15,7 +15,11 @@ function onScreen({ session, live }: Pick<CallContext, 'session' | 'live'>): Rol
   return session.memory.get(live.paths).position?.rollout;
 }
 
-async function rowsInScope(scope: 'rollout' | 'list' | 'all', context: CallContext): Promise<Uint32Array> {
+async function rowsInScope(
+  scope: 'rollout' | 'list' | 'all',
+  id: string | undefined,
+  context: CallContext,
+): Promise<Uint32Array> {
   const { live, job } = context;
   const dataset = await context.dataset();
   if (scope === 'all') return dataset.corpus.allRows();
@@ -25,7 +29,7 @@ async function rowsInScope(scope: 'rollout' | 'list' | 'all', context: CallConte
       throw new UserError('The list is still being made. Try again when it is whole.');
     return rows;
   }
-  const shown = onScreen(context);
+  const shown = id ? { id } : onScreen(context);
   const row = shown && (await findRow(dataset, shown, job));
   if (row === undefined) throw new UserError('No rollout is on screen. Open one in the Rollouts tab.');
   return Uint32Array.of(row);
@@ -50,10 +54,10 @@ export const scoringFeature: EngineFeature<typeof scoringCalls> = {
       if (!model.status().busy) model.unload();
     },
 
-    async 'scores.run'({ scope, ...choice }, context) {
+    async 'scores.run'({ scope, rollout, ...choice }, context) {
       const { session, live, job } = context;
       const task = {
-        rows: await rowsInScope(scope, context),
+        rows: await rowsInScope(scope, rollout, context),
         single: scope === 'rollout',
         focus: () => onScreen({ session, live })?.id,
         onStart: (scoreSet: string) => session.configure(live, { scoreSet }),

@@ -3,7 +3,7 @@ import type { Disagreement } from '../../domain/disagreement';
 import type { ScoreSet } from '../../domain/score-set';
 import type { ScoreImport, ScoringReport } from '../../domain/scoring-report';
 import { call } from '../call';
-import { noParams } from './workspace';
+import { noParams, rolloutIdSchema } from './workspace';
 
 /** How a model is asked, in words. */
 export interface ModelSummary {
@@ -38,8 +38,8 @@ export interface HeatMap {
   /** The steps that have both scores. */
   steps: number;
   disagreements: Record<Disagreement, number>;
-  /** By rising MC, then by rising model score. */
-  cells: { mc: string; model: string; count: number; filter: string }[];
+  /** By rising MC. `low` and `high` bound the model's score. */
+  cells: { mc: string; low: number; high: number; count: number; filter: string }[];
 }
 
 export interface DownloadOffer {
@@ -62,7 +62,7 @@ export const scoringCalls = {
   'cuda.fetch': call()('host', noParams),
   'scores.run': call<ScoringReport & { refusals: string[] }>()(
     'host',
-    choice.extend({ scope: z.enum(['rollout', 'list', 'all']) }),
+    choice.extend({ scope: z.enum(['rollout', 'list', 'all']), rollout: rolloutIdSchema.optional() }),
   ),
   'scores.import': call<ScoreImport>()('host', z.object({ files: z.array(z.string()).min(1) })),
   'scores.export': call<number>()(

@@ -43,17 +43,19 @@ function readProtocolFile(folder: string, name: string): Protocol | undefined {
 
 function detect({ folder, name, architecture }: Checkpoint): [protocol: string, reason: string] {
   const tower = architecture.tower?.kind;
-  if (architecture.name === 'Qwen2ForProcessRewardModel') return ['qwen-math-prm', 'its architecture'];
+  const byName = 'detected from its name';
+  if (architecture.name === 'Qwen2ForProcessRewardModel')
+    return ['qwen-math-prm', 'detected from its architecture'];
   if (readAddedTokens(folder).some(({ content }) => content === '<prm>')) {
-    return [tower === 'qwen-vit' ? 'bis-qwen' : 'bis', 'its <prm> token'];
+    return [tower === 'qwen-vit' ? 'bis-qwen' : 'bis', 'detected from its <prm> token'];
   }
-  if (tower === 'qwen-vit' && /VL[-_]?PRM/i.test(name)) return ['qwen-vl-prm', 'its name'];
-  if (tower && /DreamPRM/i.test(name)) return ['dreamprm', 'its name'];
-  if (tower && /VisualPRM/i.test(name)) return ['visualprm', 'its name'];
+  if (tower === 'qwen-vit' && /VL[-_]?PRM/i.test(name)) return ['qwen-vl-prm', byName];
+  if (tower && /DreamPRM/i.test(name)) return ['dreamprm', byName];
+  if (tower && /VisualPRM/i.test(name)) return ['visualprm', byName];
   if (readText(folder, hintFiles.model)?.includes('def generate_steps_with_soft_score')) {
-    return ['visualprm', hintFiles.model];
+    return ['visualprm', `detected from ${hintFiles.model}`];
   }
-  return ['judge', 'the lack of any mark of a PRM; if it is one, choose its protocol'];
+  return ['judge', 'because nothing marks this checkpoint as a PRM (if it is one, choose its protocol)'];
 }
 
 /** VisualPRM's own code takes its system prompt from the checkpoint, so we look where it looks. */
@@ -84,9 +86,9 @@ export function chooseProtocol(checkpoint: Checkpoint, requested?: string): Prot
     : !requested && readProtocolFile(checkpoint.folder, protocolFile);
   if (own) return { protocol: own, reason: `read from ${requested ?? protocolFile}` };
 
-  const [name, mark] = requested ? [requested] : detect(checkpoint);
+  const [name, reason] = requested ? [requested, 'chosen by you'] : detect(checkpoint);
   const protocol = knownProtocol(name);
-  const reason = mark ? `detected from ${mark}` : 'chosen by you';
+
   if (!name.startsWith('visualprm')) return { protocol, reason };
   const [system, source] = systemPromptIn(checkpoint.folder) ?? [
     protocol.system,

@@ -30,9 +30,13 @@ async function modelToScoreWith(host: Host): Promise<ModelChoice> {
 /** Why the CPU is in use is said once for each window. The Model tab keeps saying it. */
 let explainedCpu = false;
 
-async function score(host: Host, scope: 'rollout' | 'list' | 'all'): Promise<void> {
+async function score(host: Host, scope: 'rollout' | 'list' | 'all', rollout?: string): Promise<void> {
   const editor = await host.editors.require();
-  const report = await editor.run('Model', 'scores.run', { ...(await modelToScoreWith(host)), scope });
+  const report = await editor.run('Model', 'scores.run', {
+    ...(await modelToScoreWith(host)),
+    scope,
+    rollout,
+  });
   const warnings = scoringWarnings(report);
   if (report.refusals.length > 0 && !explainedCpu)
     warnings.push(`No GPU could be used. ${report.refusals.join(' ')}`);
@@ -62,7 +66,7 @@ export const scoringCommands: Commands<typeof scoring> = {
     const model = readSettings().model || (await pickModel());
     announce(host, await adoptModel(host, { model, protocol: await pickProtocol(host) }));
   },
-  scoreRollout: (host) => score(host, 'rollout'),
+  scoreRollout: (host, id) => score(host, 'rollout', typeof id === 'string' ? id : undefined),
   scoreList: (host) => score(host, 'list'),
   scoreAll: (host) => score(host, 'all'),
 

@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { families } from '../fixtures/checkpoints/families';
+import { writeRandomCheckpoint } from '../fixtures/checkpoints/random-checkpoint';
+import { startEditor } from '../support/editor';
+import { parseJsonLines, tempFolder } from '../support/temp';
+
+test('choose a checkpoint, score with it, and find where it disagrees with MC', async () => {
+  const workspace = tempFolder();
+  writeRandomCheckpoint(join(workspace, 'my-mprm'), { ...families[0].blueprint, tileSize: 112 });
+  const editor = await startEditor({ workspace });
+  await editor.command('PRM Lens: Open Sample');
+  const view = await editor.webview();
+  const text = () => view.locator('body').innerText();
+  const openTab = () => view.getByRole('tab', { name: 'Model' }).click();
+  await openTab();
+  await expect.poll(text).toContain('No model gave these scores');
+  await editor.screenshot('model-sample');
+
+  await view.getByText('Choose model…').click();
+  await editor.pick('Hub id or path');
+  await editor.input('my-mprm');
+  await editor.notification(/my-mprm is ready. Protocol: BIS and MM-PRM/, 'Score This Rollout');
+  await expect.poll(text, { timeout: 60_000 }).toContain('1 of 60 rollouts scored');
+  expect(await text()).toMatch(/CPU, fp32[^]*CUDA: /);
+
+  await editor.command('PRM Lens: Score All Rollouts');
+  await editor.notification(/Scored 59 rollouts .* 1 rollout had scores already/);
+  await expect.poll(text).toContain('60 of 60 rollouts scored');
+  await view.getByText('The template, with two steps').click();
+  await editor.screenshot('model-scored');
+  await editor.theme('light');
+  await editor.screenshot('model-scored-light');
+  expect(await editor.axe()).toEqual([]);
+
+  await view
+    .getByRole('button', { name: /^MC 0, model/ })
+    .first()
+    .click();
+  await expect
+    .poll(() => view.getByRole('combobox', { name: /filter/i }).inputValue())
+    .toMatch(/^mc=0 model>=/);
+  await editor.screenshot('model-cell');
+
+  await editor.command('PRM Lens: Export Scores');
+  await editor.pick('PRM Lens scores');
+  await editor.chooseFile(join(workspace, 'scores.jsonl'));
+  await editor.notification('Wrote the scores of 60 rollouts');
+  const lines = parseJsonLines(readFileSync(join(workspace, 'scores.jsonl'), 'utf8'));
+  expect(new Set(lines.map(({ set }) => set.name))).toEqual(new Set(['my-mprm (bis, fp32)']));
+
+  await editor.command('PRM Lens: Toggle Blind Mode');
+  await expect.poll(() => view.getByRole('tab', { name: 'Model' }).count()).toBe(0);
+  expect(editor.webviewErrors).toEqual([]);
+});

@@ -1,0 +1,108 @@
+import type { ReactElement } from 'react';
+import type { ModelStatus, ModelSummary } from '../../../extension/protocol/calls/scoring';
+import { call, runCommand } from '../../host/client';
+import { useCall } from '../../host/queries';
+import { useView } from '../../host/view-context';
+import { Button, Chip, LinkButton } from '../../ui/controls';
+import { Loaded, Row, Section } from '../../ui/layout';
+
+function ProtocolFacts({ model }: { model: ModelSummary }): ReactElement {
+  return (
+    <>
+      <dt>Protocol</dt>
+      <dd>
+        {model.title} {model.baseline && <Chip tone="warning">baseline</Chip>}{' '}
+        <LinkButton onClick={() => runCommand('chooseProtocol')}>Change…</LinkButton>
+        <p className="muted">
+          {model.protocol}, {model.reason}
+        </p>
+      </dd>
+      <dt>Score</dt>
+      <dd>
+        {model.score}
+        <p className="muted">{model.meaning}</p>
+      </dd>
+      <dt>Images</dt>
+      <dd>{model.images}</dd>
+      <dt>Prompt</dt>
+      <dd>
+        <details>
+          <summary>The template, with two steps</summary>
+          <pre>{model.prompt}</pre>
+        </details>
+      </dd>
+    </>
+  );
+}
+
+function DeviceFacts({ device, busy }: ModelStatus): ReactElement {
+  if (!device) return <dd className="muted">Chosen when scoring starts</dd>;
+  return (
+    <dd>
+      {device.name}{' '}
+      {device.loaded && !busy && (
+        <LinkButton onClick={() => void call('model.unload', {})}>Free its memory</LinkButton>
+      )}
+      {device.refusals.map((refusal) => (
+        <p key={refusal} className="muted">
+          {refusal}
+        </p>
+      ))}
+    </dd>
+  );
+}
+
+function ChosenModel({ status }: { status: ModelStatus }): ReactElement {
+  const { filter } = useView();
+  const { model, reference } = status;
+  return (
+    <>
+      <dl className="model-facts">
+        <dt>Model</dt>
+        <dd>
+          {model?.name ?? reference}{' '}
+          <LinkButton onClick={() => runCommand('chooseModel')}>Change…</LinkButton>
+          {model && <p className="muted">{model.architecture}</p>}
+        </dd>
+        {model && <ProtocolFacts model={model} />}
+        <dt>Device</dt>
+        <DeviceFacts {...status} />
+      </dl>
+      <Row>
+        <Button disabled={status.busy} onClick={() => runCommand('scoreAll')}>
+          Score all
+        </Button>
+        {filter.trim() !== '' && (
+          <Button secondary disabled={status.busy} title={filter} onClick={() => runCommand('scoreList')}>
+            Score the filtered list
+          </Button>
+        )}
+      </Row>
+    </>
+  );
+}
+
+export function ModelSection(): ReactElement {
+  const state = useCall('model.status', {}, { topics: ['model'] });
+  return (
+    <Section title="Score with a model">
+      <Loaded state={state}>
+        {(status) =>
+          status.reference ? (
+            <ChosenModel status={status} />
+          ) : (
+            <>
+              <p className="muted">
+                Point at a checkpoint that you trained, or pick a public one. It runs on this machine, with no
+                Python.
+              </p>
+              <Row>
+                <Button onClick={() => runCommand('chooseModel')}>Choose model…</Button>
+              </Row>
+            </>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
