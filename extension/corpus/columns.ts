@@ -33,24 +33,42 @@ function mapColumns(make: (name: ColumnName) => ArrayLike<number>): Columns {
   return Object.fromEntries(columnNames.map((name) => [name, make(name)])) as Columns;
 }
 
-export function emptyColumns(rows: number, steps: number): Columns {
+function emptyColumns(rows: number, steps: number): Columns {
   return mapColumns((name) => new columnTypes[name](name in rowColumnTypes ? rows : steps));
 }
 
-/** A copy with room for exactly this many rows and steps. */
-export function resizeColumns(columns: Columns, rows: number, steps: number): Columns {
-  const resized = emptyColumns(rows, steps);
-  for (const name of columnNames) resized[name].set(columns[name].subarray(0, resized[name].length));
-  return resized;
-}
+/** Columns that grow at their end. Room that is never written takes no memory. */
+export class ColumnStore {
+  columns = emptyColumns(8192, 65_536);
+  rows = 0;
+  steps = 0;
 
-export function joinColumns(parts: Columns[]): Columns {
-  return mapColumns((name) =>
-    joinArrays<Columns[ColumnName]>(
-      columnTypes[name],
-      parts.map((part) => part[name]),
-    ),
-  );
+  /** Where the room runs out, it becomes `growth` times what is needed. A good guess saves holding two copies later. */
+  reserve(moreRows: number, moreSteps: number, growth = 2): void {
+    const rows = this.rows + moreRows;
+    const steps = this.steps + moreSteps;
+    if (rows <= this.columns.offset.length && steps <= this.columns.score.length) return;
+    const old = this.view();
+    this.columns = emptyColumns(Math.ceil(growth * rows), Math.ceil(growth * steps));
+    for (const name of columnNames) this.columns[name].set(old[name]);
+  }
+
+  append(columns: Columns, growth?: number): void {
+    this.reserve(columns.offset.length, columns.score.length, growth);
+    for (const name of columnNames)
+      this.columns[name].set(columns[name], name in rowColumnTypes ? this.rows : this.steps);
+    this.rows += columns.offset.length;
+    this.steps += columns.score.length;
+  }
+
+  /** What has been written from this row and step on. */
+  view(firstRow = 0, firstStep = 0): Columns {
+    return mapColumns((name) =>
+      name in rowColumnTypes
+        ? this.columns[name].subarray(firstRow, this.rows)
+        : this.columns[name].subarray(firstStep, this.steps),
+    );
+  }
 }
 
 interface NumberArray extends ArrayLike<number> {

@@ -12,10 +12,46 @@ export interface ContentIndex {
   ids: KeyColumn;
   questions: KeyColumn;
   wordings: KeyColumn;
-  /** The words in each row's steps. */
-  words: Uint32Array;
+  /** For each file, its images as `ContentKeys` lists them, some more than once. */
+  images: string[];
   /** Every image path that rows name, one on each line, some more than once. */
-  imagePaths: string;
+  readonly imagePaths: string;
+}
+
+/** A reading of every row, whose results are cached file by file. */
+interface Pass<Result> {
+  kind: string;
+  stage: string;
+  run: (batches: Iterable<RowBatch>) => AsyncIterable<[Result, RowBatch]>;
+  join: (parts: Result[]) => Result;
+}
+
+async function resultsByFile<Result>(corpus: Corpus, pass: Pass<Result>, job: Job): Promise<Result[]> {
+  const keyOf = ({ linesPath, signature, rowCount }: CorpusFile): CacheKey => ({
+    kind: pass.kind,
+    path: linesPath,
+    signature: `${signature}:${rowCount}`,
+  });
+  const results = new Map(corpus.files.map((file) => [file, readCached<Result>(keyOf(file))]));
+  const missing = corpus.files.filter((file) => !results.get(file));
+  function* batches(): Generator<RowBatch> {
+    for (const { firstRow, rowCount } of missing)
+      yield* corpus.batches(new Uint32Array(rowCount).map((_, at) => firstRow + at));
+  }
+  const saved: Promise<void>[] = [];
+  const parts: Result[] = [];
+  for await (const [part, { rows }] of pass.run(batches())) {
+    const file = corpus.fileOf(rows[0]);
+    const done = rows[rows.length - 1] + 1;
+    parts.push(part);
+    if (done === file.firstRow + file.rowCount) {
+      results.set(file, pass.join(parts.splice(0)));
+      saved.push(writeCached(keyOf(file), results.get(file)));
+    }
+    job.report({ stage: pass.stage, done, total: corpus.rowCount });
+  }
+  await Promise.all(saved);
+  return [...results.values()].map((result) => result ?? pass.join([]));
 }
 
 function joinKeys(parts: ContentKeys[]): ContentKeys {
@@ -28,41 +64,30 @@ function joinKeys(parts: ContentKeys[]): ContentKeys {
     ids: bytes('ids'),
     questions: bytes('questions'),
     wordings: bytes('wordings'),
-    words: joinArrays(
-      Uint32Array,
-      parts.map((part) => part.words),
-    ),
-    imagePaths: parts.map((part) => part.imagePaths).join('\n'),
+    images: parts.map((part) => part.images).join('\n'),
   };
 }
 
-function cacheKey({ linesPath, signature, rowCount }: CorpusFile): CacheKey {
-  return { kind: 'content', path: linesPath, signature: `${signature}:${rowCount}` };
-}
-
 export async function indexContent(corpus: Corpus, job: Job): Promise<ContentIndex> {
-  const parts = new Map(
-    corpus.files.map((file) => [file, [readCached<ContentKeys>(cacheKey(file)) ?? []].flat()]),
-  );
-  const missing = corpus.files.filter((file) => parts.get(file)?.length === 0);
-  function* batches(): Generator<RowBatch> {
-    for (const { firstRow, rowCount } of missing)
-      yield* corpus.batches(new Uint32Array(rowCount).map((_, at) => firstRow + at));
-  }
-  for await (const [keys, { rows }] of corpusWorkers.map('describeRows', batches(), job.signal)) {
-    const file = corpus.fileOf(rows[0]);
-    const done = rows[rows.length - 1] + 1;
-    const soFar = parts.get(file) ?? [];
-    soFar.push(keys);
-    if (done === file.firstRow + file.rowCount) await writeCached(cacheKey(file), joinKeys(soFar));
-    job.report({ stage: 'Identifying rollouts', done, total: corpus.rowCount });
-  }
-  const { ids, questions, wordings, words, imagePaths } = joinKeys([...parts.values()].flat());
+  const run: Pass<ContentKeys>['run'] = (batches) => corpusWorkers.map('describeRows', batches, job.signal);
+  const parts = await resultsByFile(corpus, { kind: 'content', stage: 'Identifying rollouts', run, join: joinKeys }, job);
+  const { ids, questions, wordings } = joinKeys(parts);
+  const images = parts.map((part) => part.images);
+  let imagePaths: string | undefined;
   return {
     ids: new KeyColumn(ids),
     questions: new KeyColumn(questions),
     wordings: new KeyColumn(wordings),
-    words,
-    imagePaths,
+    images,
+    get imagePaths() {
+      return (imagePaths ??= images.join('\n').replace(/\t.*/g, ''));
+    },
   };
+}
+
+/** The words in each row's steps. */
+export async function indexWords(corpus: Corpus, job: Job): Promise<Uint32Array> {
+  const run: Pass<Uint32Array>['run'] = (batches) => corpusWorkers.map('countRowWords', batches, job.signal);
+  const join = (parts: Uint32Array[]): Uint32Array => joinArrays(Uint32Array, parts);
+  return join(await resultsByFile(corpus, { kind: 'words', stage: 'Counting words', run, join }, job));
 }

@@ -2,16 +2,21 @@ import { bisScore, bisTerms } from '../domain/bis';
 import { UserError } from '../domain/errors';
 import { lastAtMost } from '../domain/ordering';
 import type { Rollout } from '../domain/rollout';
-import { joinColumns, type Columns } from './columns';
+import type { Columns } from './columns';
 import { changedFileError, fileState, type FileState } from './file-state';
 import { linesOf, rolloutsOf, type RowBatch } from './row-batch';
-import { indexOfName, type Segment } from './segment';
+import { indexOfName, type SegmentFacts } from './segment';
 import type { SourceFile } from './source-files';
 
 export interface CorpusFile
-  extends SourceFile, FileState, Pick<Segment, 'formats' | 'badLines' | 'badLineCount'> {
+  extends SourceFile, FileState, Pick<SegmentFacts, 'formats' | 'badLines' | 'badLineCount' | 'tags'> {
   firstRow: number;
   rowCount: number;
+}
+
+export interface IndexedFile {
+  file: SourceFile & FileState;
+  facts: SegmentFacts & { rowCount: number };
 }
 
 /** For each row, and NaN where it has no MC score. */
@@ -33,15 +38,15 @@ export class Corpus {
   private rowTerms?: RowTerms;
   private anyMc?: boolean;
 
-  constructor(indexed: { file: SourceFile & FileState; segment: Segment }[]) {
-    this.columns = joinColumns(indexed.map(({ segment }) => segment.columns));
+  /** In `columns`, a row's source is an index of its own file's names. */
+  constructor(columns: Columns, indexed: IndexedFile[]) {
+    this.columns = { ...columns, source: columns.source.slice() };
     const { source, steps } = this.columns;
     const sources = new Map<string, number>();
     let row = 0;
-    for (const { file, segment } of indexed) {
-      const { formats, badLines, badLineCount, sourceNames } = segment;
-      const rowCount = segment.columns.offset.length;
-      this.files.push({ ...file, formats, badLines, badLineCount, firstRow: row, rowCount });
+    for (const { file, facts } of indexed) {
+      const { formats, badLines, badLineCount, sourceNames, tags, rowCount } = facts;
+      this.files.push({ ...file, formats, badLines, badLineCount, tags, firstRow: row, rowCount });
       const renamed: number[] = [];
       for (const end = row + rowCount; row < end; row++) {
         source[row] = renamed[source[row]] ??= indexOfName(sources, sourceNames[source[row]] || file.name);

@@ -1,12 +1,13 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { deserialize, serialize } from 'node:v8';
-import { crc32 } from 'node:zlib';
 import { writeAtomically } from '../platform/atomic-file';
 import { cachePath } from '../platform/folders';
+import { blockTag } from './fingerprint';
 
 /** Raise this when a reader or the layout of a cached value changes. */
-const cacheVersion = 1;
+const cacheVersion = 2;
+const tagLength = 32;
 
 /** A value worked out from one file, and valid while the file has this signature. */
 export interface CacheKey {
@@ -23,8 +24,8 @@ function entryPath({ kind, path }: CacheKey): string {
 export function readCached<Value>(key: CacheKey): Value | undefined {
   try {
     const bytes = readFileSync(entryPath(key));
-    const body = bytes.subarray(0, -4);
-    if (crc32(body) !== bytes.readUInt32LE(body.length)) return undefined;
+    const body = bytes.subarray(0, -tagLength);
+    if (blockTag(body) !== bytes.toString('latin1', body.length)) return undefined;
     const [version, signature, value] = deserialize(body) as [number, string, Value];
     return version === cacheVersion && signature === key.signature ? value : undefined;
   } catch {
@@ -35,7 +36,5 @@ export function readCached<Value>(key: CacheKey): Value | undefined {
 /** A full or read-only cache folder costs time at the next start, and must not stop the work. */
 export async function writeCached(key: CacheKey, value: unknown): Promise<void> {
   const body = serialize([cacheVersion, key.signature, value]);
-  const checksum = Buffer.alloc(4);
-  checksum.writeUInt32LE(crc32(body));
-  await writeAtomically(entryPath(key), [body, checksum]).catch(() => undefined);
+  await writeAtomically(entryPath(key), [body, blockTag(body)]).catch(() => undefined);
 }

@@ -1,41 +1,32 @@
 import { UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
-import { Corpus } from './corpus';
+import { ColumnStore } from './columns';
+import { Corpus, type IndexedFile } from './corpus';
 import { readCached, writeCached, type CacheKey } from './disk-cache';
-import { changedFileError, fileState, type FileState } from './file-state';
+import { changedFileError, fileState } from './file-state';
 import type { ByteRange } from './lines';
-import { joinSegments, type Segment } from './segment';
-import { findSourceFiles, type SourceFile } from './source-files';
+import { SegmentBuilder, type Segment } from './segment';
+import { findSourceFiles } from './source-files';
 import { corpusWorkers } from './workers';
 
 const rangeBytes = 16 * 2 ** 20;
 /** The first range is short, so that the first rollout shows at once. */
 const firstRangeBytes = 2 ** 19;
+/** A dense first file must not reserve room for a whole corpus like it. */
+const maxGrowth = 32;
 
-interface FileUnderWay {
-  file: SourceFile & FileState;
-  key: CacheKey;
-  segments: Segment[];
-  done: boolean;
+type FileToIndex = IndexedFile['file'];
+
+function cacheKey({ linesPath, signature }: FileToIndex): CacheKey {
+  return { kind: 'index', path: linesPath, signature };
 }
 
-function* rangesOf(files: FileUnderWay[]): Generator<ByteRange & { fileIndex: number }> {
+export function* rangesOf(files: FileToIndex[]): Generator<ByteRange> {
   let length = firstRangeBytes;
-  for (const [fileIndex, { file, done }] of files.entries()) {
-    for (let start = 0; !done && start < file.size; start += length, length = rangeBytes) {
-      yield {
-        path: file.linesPath,
-        start,
-        end: Math.min(start + length, file.size),
-        size: file.size,
-        fileIndex,
-      };
-    }
+  for (const { linesPath: path, size } of files) {
+    for (let start = 0; start < size; start += length, length = rangeBytes)
+      yield { path, start, end: Math.min(start + length, size), size };
   }
-}
-
-function corpusOf(files: FileUnderWay[]): Corpus {
-  return new Corpus(files.map(({ file, segments }) => ({ file, segment: joinSegments(segments) })));
 }
 
 /** `onPartial` is offered the rows so far, which keep their numbers in the finished corpus. */
@@ -44,33 +35,52 @@ export async function indexCorpus(
   job: Job,
   onPartial?: (soFar: () => Corpus) => void,
 ): Promise<Corpus> {
-  const files = (await findSourceFiles(paths, job)).map((source): FileUnderWay => {
+  const files = (await findSourceFiles(paths, job)).map((source): FileToIndex => {
     const state = fileState(source.linesPath);
     if (!state) throw changedFileError(source.path);
-    const key = { kind: 'index', path: source.linesPath, signature: state.signature };
-    const cached = readCached<Segment>(key);
-    return {
-      file: { ...source, ...state },
-      key,
-      segments: cached ? [cached] : [],
-      done: !!cached || state.size === 0,
-    };
+    return { ...source, ...state };
   });
-  const total = files.reduce((sum, { file, done }) => sum + (done ? 0 : file.size), 0);
+  const total = files.reduce((sum, file) => sum + file.size, 0);
+  const store = new ColumnStore();
+  const indexed: IndexedFile[] = [];
   const saved: Promise<void>[] = [];
   let done = 0;
-  for await (const [segment, range] of corpusWorkers.map('scanRange', rangesOf(files), job.signal)) {
-    const current = files[range.fileIndex];
-    current.segments.push(segment);
-    if (range.end === range.size) {
-      current.segments = [joinSegments(current.segments)];
-      saved.push(writeCached(current.key, current.segments[0]));
+  /** The rest of the files are taken to be about as dense in rows as those so far. */
+  const growth = (): number => Math.min(maxGrowth, 1.5 * (total / done));
+
+  async function scan(unknown: FileToIndex[]): Promise<void> {
+    let builder = new SegmentBuilder(undefined, store);
+    let at = 0;
+    for await (const [segment, range] of corpusWorkers.map('scanRange', rangesOf(unknown), job.signal)) {
+      done += range.end - range.start;
+      builder.addSegment(segment, growth());
+      const current = { file: unknown[at], facts: builder.facts() };
+      job.report({ stage: 'Indexing', done, total });
+      if (done < total) onPartial?.(() => new Corpus(store.view(), [...indexed, current]));
+      if (range.end < range.size) continue;
+      indexed.push(current);
+      saved.push(writeCached(cacheKey(unknown[at++]), builder.finish()));
+      builder = new SegmentBuilder(undefined, store);
     }
-    done += range.end - range.start;
-    job.report({ stage: 'Indexing', done, total });
-    if (done < total) onPartial?.(() => corpusOf(files.slice(0, range.fileIndex + 1)));
   }
-  const corpus = corpusOf(files);
+
+  // Neighbours that have no index are scanned together, so that the workers never wait at a file's end.
+  let unknown: FileToIndex[] = [];
+  for (const file of files) {
+    const cached = file.size === 0 ? new SegmentBuilder().finish() : readCached<Segment>(cacheKey(file));
+    if (!cached) {
+      unknown.push(file);
+      continue;
+    }
+    await scan(unknown);
+    unknown = [];
+    const builder = new SegmentBuilder(undefined, store);
+    done += file.size;
+    builder.addSegment(cached, growth());
+    indexed.push({ file, facts: builder.facts() });
+  }
+  await scan(unknown);
+  const corpus = new Corpus(store.view(), indexed);
   await Promise.all(saved);
   return corpus;
 }

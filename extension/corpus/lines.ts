@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { readSlack } from '../formats/json-bytes';
 import { limits } from '../formats/limits';
 
 /** The lines that start from `start` up to `end`, in a file that is read as far as `size`. */
@@ -15,41 +16,65 @@ export interface LineVisitor {
   overlong: () => void;
 }
 
-const lineFeed = 0x0a;
+export interface RunVisitor {
+  /** `buffer[from, to)` holds whole lines, each with a line feed, and `offset` is where `buffer[0]` is in the file. */
+  run: (buffer: Buffer, from: number, to: number, offset: number) => void;
+  overlong: () => void;
+  /** Gets each block that starts inside the range, as it is on the disk. */
+  block?: (bytes: Buffer) => void;
+}
 
-export function forEachLine({ path, start, end, size }: ByteRange, visitor: LineVisitor): void {
+export const lineFeed = 0x0a;
+/** Small enough to stay in the processor's cache between reading and scanning. */
+export const blockBytes = 1 << 18;
+
+export function forEachRun({ path, start, end, size }: ByteRange, visitor: RunVisitor): void {
   const file = openSync(path, 'r');
   try {
-    let buffer = Buffer.allocUnsafeSlow(1 << 18);
+    let buffer = Buffer.allocUnsafeSlow(2 * blockBytes);
     // The line that is under way at `start` belongs to the range before.
-    let skipping = start > 0;
-    let offset = skipping ? start - 1 : 0;
-    while (offset < end) {
-      const filled = buffer.subarray(
-        0,
-        readSync(file, buffer, 0, Math.min(buffer.length, size - offset), offset),
-      );
-      const last = filled.length < buffer.length;
-      let from = 0;
-      while (offset + from < end && from < filled.length) {
-        let to = filled.indexOf(lineFeed, from);
-        if (to < 0 && !last) break;
-        if (to < 0) to = filled.length;
-        if (!skipping) visitor.line(filled, from, to, offset + from);
-        skipping = false;
-        from = to + 1;
-      }
-      if (last) return;
-      if (from > 0) offset += from;
-      else if (skipping) offset += filled.length;
-      else if (buffer.length <= limits.lineBytes)
-        buffer = Buffer.allocUnsafeSlow(Math.min(4 * buffer.length, limits.lineBytes + 1));
-      else {
+    let skipping = start > 0 && readSync(file, buffer, 0, 1, start - 1) === 1 && buffer[0] !== lineFeed;
+    /** The bytes of an unfinished line, which stand at the buffer's start. */
+    let held = 0;
+    for (let position = start, last = false; !last && position - held < end; position += blockBytes) {
+      if (buffer.length <= held + blockBytes + readSlack) buffer = Buffer.concat([buffer], 2 * buffer.length);
+      let filled = held + readSync(file, buffer, held, Math.min(blockBytes, size - position), position);
+      if (position < end) visitor.block?.(buffer.subarray(held, filled));
+      last = filled < held + blockBytes || position + blockBytes === size;
+      if (last && filled > 0 && buffer[filled - 1] !== lineFeed) buffer[filled++] = lineFeed;
+
+      const block = buffer.subarray(held, filled);
+      const firstFeed = block.indexOf(lineFeed);
+      if (!skipping && held + (firstFeed < 0 ? block.length : firstFeed) > limits.lineBytes) {
         visitor.overlong();
         skipping = true;
       }
+      if (firstFeed < 0) {
+        held = skipping ? 0 : filled;
+        continue;
+      }
+      const offset = position - held;
+      const from = skipping ? held + firstFeed + 1 : 0;
+      const whole = held + block.lastIndexOf(lineFeed) + 1;
+      const to = offset + whole > end ? buffer.indexOf(lineFeed, end - offset - 1) + 1 : whole;
+      if (from < to) visitor.run(buffer, from, to, offset);
+      skipping = false;
+      held = buffer.copy(buffer, 0, whole, filled);
     }
   } finally {
     closeSync(file);
   }
+}
+
+export function forEachLine(range: ByteRange, { line, overlong }: LineVisitor): void {
+  forEachRun(range, {
+    overlong,
+    run(buffer, from, to, offset) {
+      while (from < to) {
+        const feed = buffer.indexOf(lineFeed, from);
+        line(buffer, from, feed, offset + from);
+        from = feed + 1;
+      }
+    },
+  });
 }

@@ -1,7 +1,11 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import type { Rollout } from '../domain/rollout';
+import type { JsonRecord } from '../formats/format';
+import { readSlack } from '../formats/json-bytes';
 import { parseRecord, readRecord } from '../formats/line';
+import { RawScanner } from '../formats/raw-scanner';
 import { changedFileError } from './file-state';
+import { lineFeed } from './lines';
 
 /** Some rows of one file, in file order, as a worker needs them. */
 export interface RowBatch {
@@ -16,8 +20,8 @@ const readAhead = 1 << 18;
 /** A gap that costs less to read through than to ask the system again. */
 const bridgedGap = 1 << 14;
 
-/** Yields each row's line. The bytes are valid until the next one is asked for. */
-export function* linesOf({ path, offset, length }: RowBatch): Generator<Buffer> {
+/** Yields a buffer, the file offset of its start, and the places in the batch of the rows that it holds. */
+function* runsOf({ path, offset, length }: RowBatch): Generator<[Buffer, number, number, number]> {
   const endOf = (at: number): number => offset[at] + length[at];
   const file = openSync(path, 'r');
   try {
@@ -31,12 +35,46 @@ export function* linesOf({ path, offset, length }: RowBatch): Generator<Buffer> 
       )
         last++;
       const size = endOf(last) - start;
-      if (buffer.length < size) buffer = Buffer.allocUnsafeSlow(size);
+      if (buffer.length <= size + readSlack) buffer = Buffer.allocUnsafeSlow(2 * size + readSlack);
       if (readSync(file, buffer, 0, size, start) < size) throw changedFileError(path);
-      for (let at = first; at <= last; at++) yield buffer.subarray(offset[at] - start, endOf(at) - start);
+      buffer[size] = lineFeed;
+      yield [buffer, start, first, last + 1];
     }
   } finally {
     closeSync(file);
+  }
+}
+
+/** Yields each row's line. The bytes are valid until the next one is asked for. */
+export function* linesOf(batch: RowBatch): Generator<Buffer> {
+  const { offset, length } = batch;
+  for (const [buffer, start, first, end] of runsOf(batch)) {
+    for (let at = first; at < end; at++) yield buffer.subarray(offset[at] - start, offset[at] - start + length[at]);
+  }
+}
+
+export interface RowVisitor {
+  /** Gets a line that the scanner could read. Returning false asks for it to be parsed instead. */
+  scanned: (at: number, scanner: RawScanner) => boolean | void;
+  parsed: (at: number, rollout: Rollout, record: JsonRecord) => void;
+}
+
+const scanner = new RawScanner();
+
+/** Visits each row by the quickest way that can read it. */
+export function visitRows(batch: RowBatch, visitor: RowVisitor): void {
+  const { offset, length, part, path } = batch;
+  let parsed: (ParsedLine & { offset: number }) | undefined;
+  for (const [buffer, start, first, end] of runsOf(batch)) {
+    for (let at = first; at < end; at++) {
+      const from = offset[at] - start;
+      const to = from + length[at];
+      if (scanner.scan(buffer, from) === to && visitor.scanned(at, scanner) !== false) continue;
+      if (parsed?.offset !== offset[at])
+        parsed = { ...readIndexedLine(buffer.subarray(from, to), path), offset: offset[at] };
+      if (part[at] >= parsed.rollouts.length) throw changedFileError(path);
+      visitor.parsed(at, parsed.rollouts[part[at]], parsed.record);
+    }
   }
 }
 
@@ -49,7 +87,7 @@ export function* rolloutsOf(
   let rollouts: Rollout[] | undefined;
   for (const line of linesOf(batch)) {
     if (batch.offset[at] !== batch.offset[at - 1])
-      rollouts = wanted?.(line) === false ? undefined : readIndexedLine(line, batch.path);
+      rollouts = wanted?.(line) === false ? undefined : readIndexedLine(line, batch.path).rollouts;
     if (rollouts) {
       const rollout = rollouts.at(batch.part[at]);
       if (!rollout) throw changedFileError(batch.path);
@@ -59,9 +97,15 @@ export function* rolloutsOf(
   }
 }
 
-function readIndexedLine(line: Buffer, path: string): Rollout[] {
+interface ParsedLine {
+  record: JsonRecord;
+  rollouts: Rollout[];
+}
+
+function readIndexedLine(line: Buffer, path: string): ParsedLine {
   try {
-    return readRecord(parseRecord(line)).rollouts;
+    const record = parseRecord(line);
+    return { record, rollouts: readRecord(record).rollouts };
   } catch {
     throw changedFileError(path);
   }

@@ -1,14 +1,13 @@
 import type { Rollout } from '../domain/rollout';
-import { emptyColumns, joinColumns, noLabel, resizeColumns, unknownCount, type Columns } from './columns';
+import { ColumnStore, noLabel, unknownCount, type Columns } from './columns';
 
 export interface BadLine {
   line: number;
   cause: string;
 }
 
-/** The index of a stretch of one file. Line numbers count from the stretch's start. */
-export interface Segment {
-  columns: Columns;
+/** What is known of a stretch of one file, beside its rows. Line numbers count from the stretch's start. */
+export interface SegmentFacts {
   lineCount: number;
   /** What the `source` column points at. The empty name stands for the file itself. */
   sourceNames: string[];
@@ -16,67 +15,12 @@ export interface Segment {
   /** The first of them. All are counted. */
   badLines: BadLine[];
   badLineCount: number;
+  /** See fingerprint.ts. */
+  tags: string;
 }
 
-const listedBadLines = 1000;
-
-export class SegmentBuilder {
-  private columns = emptyColumns(1024, 8192);
-  private rows = 0;
-  private steps = 0;
-  private readonly sources = new Map([['', 0]]);
-  private readonly badLines: BadLine[] = [];
-  private badLineCount = 0;
-  readonly formats = new Set<string>();
-  lineCount = 0;
-
-  addRollout(rollout: Rollout, offset: number, length: number, part: number): void {
-    this.addRow(offset, length, rollout.steps.length, part, indexOfName(this.sources, rollout.source ?? ''));
-    for (const { mc, fileLabel } of rollout.steps)
-      this.addStep(mc?.score ?? NaN, mc?.correct, mc?.total, fileLabel);
-  }
-
-  /** Its steps must follow. */
-  addRow(offset: number, length: number, steps: number, part = 0, source = 0): void {
-    if (this.rows === this.columns.offset.length || this.steps + steps > this.columns.score.length) {
-      this.columns = resizeColumns(this.columns, 2 * this.rows + 1, 2 * (this.steps + steps));
-    }
-    const { columns } = this;
-    const row = this.rows++;
-    columns.offset[row] = offset;
-    columns.length[row] = length;
-    columns.line[row] = this.lineCount;
-    columns.part[row] = part;
-    columns.source[row] = source;
-    columns.steps[row] = steps;
-  }
-
-  addStep(score: number, correct = unknownCount, total = unknownCount, fileLabel = noLabel): void {
-    const { columns } = this;
-    const step = this.steps++;
-    columns.score[step] = score;
-    columns.correct[step] = Math.min(correct, unknownCount);
-    columns.total[step] = Math.min(total, unknownCount);
-    columns.fileLabel[step] = fileLabel;
-  }
-
-  addBadLine(cause: string): void {
-    if (this.badLineCount++ < listedBadLines)
-      this.badLines.push({ line: this.lineCount, cause: cause.slice(0, 400) });
-  }
-
-  finish(): Segment {
-    const { lineCount, badLines, badLineCount } = this;
-    const columns = resizeColumns(this.columns, this.rows, this.steps);
-    return {
-      columns,
-      lineCount,
-      sourceNames: [...this.sources.keys()],
-      formats: [...this.formats],
-      badLines,
-      badLineCount,
-    };
-  }
+export interface Segment extends SegmentFacts {
+  columns: Columns;
 }
 
 export function indexOfName(names: Map<string, number>, name: string): number {
@@ -85,30 +29,98 @@ export function indexOfName(names: Map<string, number>, name: string): number {
   return index;
 }
 
-export function joinSegments(segments: Segment[]): Segment {
-  if (segments.length === 1) return segments[0];
-  const columns = joinColumns(segments.map((segment) => segment.columns));
-  const sources = new Map([['', 0]]);
-  const badLines: BadLine[] = [];
-  let lineCount = 0;
-  let row = 0;
-  for (const segment of segments) {
-    const renamed = segment.sourceNames.map((name) => indexOfName(sources, name));
-    for (const end = row + segment.columns.line.length; row < end; row++) {
-      columns.line[row] += lineCount;
-      columns.source[row] = renamed[columns.source[row]];
-    }
-    for (const { line, cause } of segment.badLines.slice(0, listedBadLines - badLines.length)) {
-      badLines.push({ line: line + lineCount, cause });
-    }
-    lineCount += segment.lineCount;
+function storedCount(count: number): number {
+  return count >= 0 && count < unknownCount && Number.isInteger(count) ? count : unknownCount;
+}
+
+/** Adds a stretch of one file to the end of a store, line by line or a segment at a time. */
+export class SegmentBuilder {
+  readonly formats = new Set<string>();
+  lineCount = 0;
+  tags = '';
+  private readonly sources = new Map([['', 0]]);
+  private readonly badLines: BadLine[] = [];
+  private badLineCount = 0;
+  private readonly start: [rows: number, steps: number];
+
+  constructor(
+    private readonly listedBadLines = 1000,
+    private readonly store = new ColumnStore(),
+  ) {
+    this.start = [store.rows, store.steps];
   }
-  return {
-    columns,
-    lineCount,
-    sourceNames: [...sources.keys()],
-    formats: [...new Set(segments.flatMap((segment) => segment.formats))],
-    badLines,
-    badLineCount: segments.reduce((sum, segment) => sum + segment.badLineCount, 0),
-  };
+
+  addRollout(rollout: Rollout, offset: number, length: number, part: number): void {
+    this.addRow(offset, length, rollout.steps.length, part, indexOfName(this.sources, rollout.source ?? ''));
+    for (const { mc, fileLabel } of rollout.steps)
+      this.addStep(mc?.score ?? NaN, mc?.correct ?? NaN, mc?.total ?? NaN, fileLabel);
+  }
+
+  /** Its steps must follow. */
+  addRow(offset: number, length: number, steps: number, part = 0, source = 0): void {
+    this.store.reserve(1, steps);
+    const { columns } = this.store;
+    const row = this.store.rows++;
+    columns.offset[row] = offset;
+    columns.length[row] = length;
+    columns.line[row] = this.lineCount;
+    columns.part[row] = part;
+    columns.source[row] = source;
+    columns.steps[row] = steps;
+  }
+
+  /** NaN stands for no value. Counts without a score mean nothing. */
+  addStep(score: number, correct: number, total: number, fileLabel = noLabel): void {
+    const { columns } = this.store;
+    const step = this.store.steps++;
+    const scored = !Number.isNaN(score);
+    columns.score[step] = score;
+    columns.correct[step] = scored ? storedCount(correct) : unknownCount;
+    columns.total[step] = scored ? storedCount(total) : unknownCount;
+    columns.fileLabel[step] = fileLabel;
+  }
+
+  addBadLine(cause: string): void {
+    if (this.badLineCount++ < this.listedBadLines)
+      this.badLines.push({ line: this.lineCount, cause: cause.slice(0, 400) });
+  }
+
+  /** Adds the file's next stretch. `growth` is as in `ColumnStore.reserve`. */
+  addSegment(segment: Segment, growth?: number): void {
+    const { store, lineCount } = this;
+    const firstRow = store.rows;
+    store.append(segment.columns, growth);
+    const renamed = segment.sourceNames.map((name) => indexOfName(this.sources, name));
+    const { line, source } = store.columns;
+    if (lineCount > 0) {
+      for (let row = firstRow; row < store.rows; row++) {
+        line[row] += lineCount;
+        source[row] = renamed[source[row]];
+      }
+    }
+    for (const bad of segment.badLines.slice(0, this.listedBadLines - this.badLines.length))
+      this.badLines.push({ line: bad.line + lineCount, cause: bad.cause });
+    for (const format of segment.formats) this.formats.add(format);
+    this.badLineCount += segment.badLineCount;
+    this.lineCount += segment.lineCount;
+    this.tags += segment.tags;
+  }
+
+  facts(): SegmentFacts & { rowCount: number } {
+    const { lineCount, badLineCount, tags } = this;
+    return {
+      rowCount: this.store.rows - this.start[0],
+      lineCount,
+      sourceNames: [...this.sources.keys()],
+      formats: [...this.formats],
+      badLines: [...this.badLines],
+      badLineCount,
+      tags,
+    };
+  }
+
+  /** The columns are views of the store's. */
+  finish(): Segment {
+    return { ...this.facts(), columns: this.store.view(...this.start) };
+  }
 }

@@ -1,7 +1,7 @@
 import { UserError } from '../domain/errors';
-import type { Step } from '../domain/rollout';
+import type { Rollout, Step } from '../domain/rollout';
 import { imagesOf, isRecord, listOf, numberOf, textOf } from './fields';
-import type { Format } from './format';
+import type { Format, JsonRecord } from './format';
 
 function countOf(value: unknown): number | undefined {
   const count = numberOf(value);
@@ -16,16 +16,19 @@ function readStep(value: unknown, index: number): Step {
   return { text, mc: { score, correct: countOf(value.num_mc_correct), total: countOf(value.num_mc_total) } };
 }
 
+export function questionOf(record: JsonRecord): Pick<Rollout, 'question' | 'prompt'> {
+  const prompt = textOf(record.question);
+  const question = textOf(record.question_orig || undefined) ?? prompt ?? '';
+  return { question, prompt: prompt === question ? undefined : prompt };
+}
+
 export const rawFormat: Format = {
   name: 'VisualPRM400K raw',
-  recognises: (record) => 'steps_with_score' in record,
+  recognises: (record) => record.steps_with_score !== undefined && record.steps_with_score !== null,
   read(record) {
-    const prompt = textOf(record.question);
-    const question = textOf(record.question_orig) || prompt || '';
     return [
       {
-        question,
-        prompt: prompt === question ? undefined : prompt,
+        ...questionOf(record),
         ...imagesOf(record),
         answer: textOf(record.answer ?? record.correct_answer),
         response: textOf(record.response),
