@@ -1,4 +1,5 @@
 import { UserError } from '../domain/errors';
+import type { FieldMap } from '../domain/field-map';
 import type { Job } from '../domain/job';
 import { ColumnStore } from './columns';
 import { Corpus, type IndexedFile } from './corpus';
@@ -6,7 +7,7 @@ import { readCached, writeCached, type CacheKey } from './disk-cache';
 import { changedFileError, fileState } from './file-state';
 import type { ByteRange } from './lines';
 import { SegmentBuilder, type Segment } from './segment';
-import { findSourceFiles } from './source-files';
+import { findSourceFiles, placeIn } from './source-files';
 import { corpusWorkers } from './workers';
 
 const rangeBytes = 16 * 2 ** 20;
@@ -34,8 +35,9 @@ export async function indexCorpus(
   paths: readonly string[],
   job: Job,
   onPartial?: (soFar: () => Corpus) => void,
+  fieldMaps: readonly FieldMap[] = [],
 ): Promise<Corpus> {
-  const files = (await findSourceFiles(paths, job)).map((source): FileToIndex => {
+  const files = (await findSourceFiles(paths, job, fieldMaps)).map((source): FileToIndex => {
     const state = fileState(source.linesPath);
     if (!state) throw changedFileError(source.path);
     return { ...source, ...state };
@@ -92,6 +94,6 @@ export function checkNotEmpty(corpus: Corpus): void {
   if (!file) throw new UserError(`${corpus.files[0].path} is empty.`);
   const [{ line, cause }] = file.badLines;
   throw new UserError(
-    `No rollout could be read. In ${file.path}, line ${line} was skipped because ${cause}.`,
+    `No rollout could be read. ${placeIn(file, line)} was skipped because ${cause}.`,
   );
 }

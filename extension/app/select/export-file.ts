@@ -1,0 +1,55 @@
+import type { FileHandle } from 'node:fs/promises';
+import { noLabel } from '../../corpus/columns';
+import type { ExportBatch } from '../../corpus/export-rows';
+import { Fingerprinter } from '../../corpus/fingerprint';
+import { corpusWorkers } from '../../corpus/workers';
+import type { ExportOptions } from '../../domain/export-options';
+import type { Job } from '../../domain/job';
+import prompts from '../../scorer/prompts/system-prompts.json';
+import type { WrittenFile } from './manifest';
+import type { Pool } from './pool';
+
+/** A step with a label and no score counts as 0 where it is negative, and else as 1: a neutral step is no error. */
+function scoresOf({ corpus, scores }: Pool, rows: Uint32Array): Float64Array {
+  const { stepStart, columns } = corpus;
+  let count = 0;
+  for (let at = 0; at < rows.length; at++) count += columns.steps[rows[at]];
+  const chosen = new Float64Array(count);
+  for (let at = 0, filled = 0; at < rows.length; at++) {
+    for (let step = stepStart[rows[at]], end = stepStart[rows[at] + 1]; step < end; step++) {
+      const labelled = Number.isNaN(scores[step]) && columns.fileLabel[step] !== noLabel;
+      chosen[filled++] = labelled ? Number(columns.fileLabel[step] >= 0) : scores[step];
+    }
+  }
+  return chosen;
+}
+
+/** Workers spell the rows, and they are written here in order. */
+export async function writeRows(
+  file: FileHandle,
+  { pool, rows, options }: { pool: Pool; rows: Uint32Array; options: ExportOptions },
+  job: Job,
+): Promise<WrittenFile> {
+  const rowOptions = { ...options, systemPrompt: new TextEncoder().encode(JSON.stringify(prompts.visualprm.text)) };
+  function* batches(): Generator<ExportBatch> {
+    for (const batch of pool.corpus.batches(rows))
+      yield { batch, scores: scoresOf(pool, batch.rows), options: rowOptions };
+  }
+  const fingerprinter = new Fingerprinter();
+  const dropped = new Map<string, number[]>();
+  let [done, written] = [0, 0];
+  for await (const [exported, { batch }] of corpusWorkers.map('exportRows', batches(), job.signal)) {
+    fingerprinter.add(exported.bytes);
+    await file.writeFile(exported.bytes);
+    for (const [row, cause] of exported.dropped) if (!dropped.get(cause)?.push(row)) dropped.set(cause, [row]);
+    written += batch.rows.length - exported.dropped.length;
+    job.report({ stage: 'Writing', done: (done += batch.rows.length), total: rows.length });
+  }
+  job.signal.throwIfAborted();
+  return {
+    size: fingerprinter.size,
+    fingerprint: fingerprinter.finish(),
+    written,
+    dropped: Array.from(dropped, ([cause, list]) => ({ cause, rows: Uint32Array.from(list) })),
+  };
+}

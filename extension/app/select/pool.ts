@@ -1,0 +1,121 @@
+import type { Corpus, RowTerms } from '../../corpus/corpus';
+import type { Job } from '../../domain/job';
+import type { Limits } from '../../domain/selection';
+import { plural } from '../../domain/wording';
+import { openDataset, type Dataset } from '../dataset';
+import type { KnownQuestion } from '../evalset/leaks';
+import { setFolders } from '../evalset/set-folder';
+import { indexesOf, maskOf } from '../filter/mask';
+import { overriddenScores, type ScoreOverride } from './score-override';
+
+export interface RowsWithCause {
+  cause: string;
+  /** Ascending. */
+  rows: Uint32Array;
+}
+
+/** The rollouts that take part in a selection or an export, with the scores that they are judged by. */
+export class Pool {
+  readonly scores: Float64Array;
+  /** 1 for each row that takes part. */
+  readonly eligible: Uint8Array;
+  /** Each row is under the first cause that applies to it. */
+  readonly leftOut: RowsWithCause[] = [];
+  readonly notes: string[] = [];
+  /** The files that were read beside the data set's own. */
+  readonly inputs: string[] = [];
+  /** For the manifest: where the limits and the overrides came from. */
+  limits: Record<string, unknown> = {};
+  private ownTerms?: RowTerms;
+
+  constructor(
+    readonly corpus: Corpus,
+    readonly overrides: ScoreOverride[] = [],
+  ) {
+    this.scores = overriddenScores(corpus.columns.score, overrides);
+    this.eligible = new Uint8Array(corpus.rowCount).fill(1);
+  }
+
+  get overridden(): boolean {
+    return this.scores !== this.corpus.columns.score;
+  }
+
+  get terms(): RowTerms {
+    return (this.ownTerms ??= this.overridden ? this.corpus.termsOf(this.scores) : this.corpus.terms);
+  }
+
+  leaveOut(cause: string, rows: Uint32Array): void {
+    const fresh = rows.filter((row) => this.eligible[row] === 1);
+    for (const row of fresh) this.eligible[row] = 0;
+    this.leftOut.push({ cause, rows: fresh });
+  }
+}
+
+async function poolWithOverrides(dataset: Dataset, limits: Limits, job: Job): Promise<Pool> {
+  const { corrections, remeasured } = limits;
+  const measured =
+    remeasured === false
+      ? undefined
+      : await (
+          await import('../sampling/overrides')
+        ).remeasuredScores(dataset, job, remeasured === true ? undefined : remeasured);
+  const corrected =
+    corrections === false
+      ? undefined
+      : await (
+          await import('../review/corrections')
+        ).correctedScores(dataset, job, corrections === true ? undefined : corrections);
+  const pool = new Pool(
+    dataset.corpus,
+    [measured, corrected].filter((override) => !!override),
+  );
+  if (measured) {
+    pool.limits.remeasured = { policy: measured.policy, steps: measured.steps.length };
+    const by = measured.policy ? ` by ${measured.policy}` : '';
+    pool.notes.push(`New scores stand in for ${plural(measured.steps.length, 'step')} re-measured${by}.`);
+  }
+  if (corrected) {
+    const { describeCorrections, describeRule } = await import('../../domain/review/corrections');
+    pool.limits.corrections = corrected.preview;
+    pool.notes.push(describeCorrections(corrected.preview), describeRule(corrected.preview.rule));
+  }
+  return pool;
+}
+
+async function excludeQuestions(pool: Pool, dataset: Dataset, limits: Limits, job: Job): Promise<void> {
+  const { project } = dataset.workbench;
+  const withSets = limits.excludeEvalSets && setFolders(project).length > 0;
+  if (!withSets && limits.excludeFiles.length === 0) return;
+  const { evalSetQuestions, findLeaks, questionsOf } = await import('../evalset/leaks');
+  const exclude = async (name: string, questions: KnownQuestion[]): Promise<void> => {
+    const { rows, unchecked } = await findLeaks(dataset, questions, job);
+    pool.leaveOut(`it shares a question with ${name}`, rows);
+    if (unchecked > 0)
+      pool.notes.push(
+        `${plural(unchecked, 'rollout')} with the wording of a question in ${name} stayed in, since a missing image could not be compared.`,
+      );
+  };
+  const sets = withSets ? evalSetQuestions(project) : [];
+  for (const { name, questions } of sets) await exclude(`the eval set "${name}"`, questions);
+  for (const path of limits.excludeFiles) {
+    const other = await openDataset(dataset.workbench, [path], job, { imageFolders: dataset.options.imageFolders });
+    const unread = other.corpus.files.reduce((sum, file) => sum + file.badLineCount, 0);
+    if (unread > 0) pool.notes.push(`The questions on ${plural(unread, 'bad line')} of ${path} are not excluded.`);
+    pool.inputs.push(...other.inputs);
+    await exclude(path, await questionsOf(other, job));
+  }
+  Object.assign(pool.limits, { excludedEvalSets: sets.map(({ name }) => name), excludedFiles: limits.excludeFiles });
+}
+
+/** What is not asked for is not even loaded, which keeps the command line quick to start. */
+export async function findPool(dataset: Dataset, limits: Limits, job: Job): Promise<Pool> {
+  const pool = await poolWithOverrides(dataset, limits, job);
+  if (limits.filter.trim() !== '') {
+    const { rows } = await (await import('../filter/evaluate')).evaluateFilter(dataset, limits.filter, job);
+    const others = maskOf(dataset.corpus, 'row', rows).bits.map((bit) => 1 - bit);
+    pool.leaveOut('it does not match the filter', indexesOf(others));
+    pool.limits.filter = limits.filter;
+  }
+  await excludeQuestions(pool, dataset, limits, job);
+  return pool;
+}

@@ -1,0 +1,53 @@
+import { indexWords } from '../../corpus/content-index';
+import type { Corpus } from '../../corpus/corpus';
+import { unwatchedJob } from '../../domain/job';
+import type { DatasetStatistics, SourceStatistics } from '../../protocol/calls/select';
+import type { Dataset } from '../dataset';
+import { SharedWork } from '../shared-work';
+import { rowTotals, tableOne } from './tally';
+
+const counting = new WeakMap<Corpus, SharedWork<Uint32Array>>();
+
+/** The words in each row's steps. Counting reads every row the first time, and is cached on disk after that. */
+export function wordCounts({ corpus }: Dataset): SharedWork<Uint32Array> {
+  const work = counting.get(corpus) ?? new SharedWork((job) => indexWords(corpus, job), unwatchedJob.signal);
+  counting.set(corpus, work);
+  return work;
+}
+
+function rowsBySource({ sources, columns: { source }, rowCount }: Corpus): Uint32Array[] {
+  const counts = new Uint32Array(sources.length);
+  for (let row = 0; row < rowCount; row++) counts[source[row]]++;
+  const lists = Array.from(counts, (count) => new Uint32Array(count));
+  counts.fill(0);
+  for (let row = 0; row < rowCount; row++) lists[source[row]][counts[source[row]]++] = row;
+  return lists;
+}
+
+export function statisticsOf({ corpus }: Dataset, words?: Uint32Array): DatasetStatistics {
+  const totals = rowTotals(corpus);
+  const describe = (rows: Uint32Array, unsampledSteps: number): SourceStatistics => ({
+    ...tableOne(totals, rows, words),
+    skippedLines: 0,
+    unsampledSteps,
+  });
+  const unsampled = new Uint32Array(corpus.sources.length);
+  const { total, source } = corpus.columns;
+  for (let step = total.indexOf(0); step >= 0; step = total.indexOf(0, step + 1))
+    unsampled[source[corpus.rowOfStep(step)]]++;
+  const all = describe(
+    corpus.allRows(),
+    unsampled.reduce((sum, count) => sum + count, 0),
+  );
+  const sources = new Map(
+    rowsBySource(corpus).map((rows, index) => [corpus.sources[index], describe(rows, unsampled[index])]),
+  );
+  // A bad line names no source, so it counts for its file.
+  for (const { name, badLineCount } of corpus.files.filter((file) => file.badLineCount > 0)) {
+    const own = sources.get(name) ?? describe(new Uint32Array(), 0);
+    sources.set(name, own);
+    own.skippedLines += badLineCount;
+    all.skippedLines += badLineCount;
+  }
+  return { all, sources: [...sources] };
+}

@@ -1,0 +1,152 @@
+import type { CorrectionRule } from './review/corrections';
+
+export const methods = ['bis', 'random', 'low-mc', 'mixed', 'reliable'] as const;
+export type Method = (typeof methods)[number];
+
+export const methodNames: Record<Method, string> = {
+  bis: 'BIS',
+  random: 'Random',
+  'low-mc': 'Low-MC',
+  mixed: 'Mixed',
+  reliable: 'Reliable',
+};
+
+export const methodRules: Record<Method, string> = {
+  bis: 'the highest (p(1 − p) + α) × R',
+  random: 'a seeded random draw',
+  'low-mc': 'the lowest mean MC score',
+  mixed: 'rollouts with both labels first, topped up at random',
+  reliable: 'the highest R',
+};
+
+/** The paper's two settings. */
+export const presets = [
+  { ratio: 0.25, alpha: 0.05 },
+  { ratio: 0.1, alpha: 0.2 },
+];
+
+export const maxSeed = 2 ** 31 - 1;
+
+/** How each source's rollouts are ranked, and how many stay. */
+export interface Ranking {
+  method: Method;
+  ratio: number;
+  alpha: number;
+  /** Without one, ties go by file order and random draws use 0. */
+  seed?: number;
+}
+
+/** Which rollouts take part, and with which scores. Each source's quota is a share of those that do. */
+export interface Limits {
+  filter: string;
+  /** Data sets whose questions must stay out. */
+  excludeFiles: string[];
+  excludeEvalSets: boolean;
+  /** `true` takes the rule from the settings. */
+  corrections: boolean | CorrectionRule;
+  /** A name says which policy model's, where there are several. */
+  remeasured: boolean | string;
+}
+
+export type SelectionSpec = Ranking & Limits;
+
+export const defaultSelection: SelectionSpec = {
+  method: 'bis',
+  ...presets[0],
+  filter: '',
+  excludeFiles: [],
+  excludeEvalSets: true,
+  corrections: false,
+  remeasured: false,
+};
+
+export function drawsAtRandom(method: Method): boolean {
+  return method === 'random' || method === 'mixed';
+}
+
+export function percentOf(ratio: number): number {
+  return Number((100 * ratio).toPrecision(10));
+}
+
+/** "BIS 25 %, α 0.05". */
+export function describeRanking({ method, ratio, alpha, seed }: Ranking): string {
+  const seeded = seed !== undefined || drawsAtRandom(method) ? `, seed ${seed ?? 0}` : '';
+  return `${methodNames[method]} ${percentOf(ratio)} %${method === 'bis' ? `, α ${alpha}` : ''}${seeded}`;
+}
+
+/** What happened in one source. */
+export interface Cut {
+  ranked: number;
+  kept: number;
+  /** The key of the last rollout that was kept, and how many have it. It is NaN where nothing is ranked. */
+  key: number;
+  tied: number;
+  tiedKept: number;
+}
+
+/** Hoare's selection, which reorders the values. A sort ends it where the pivots keep falling badly. */
+function nthSmallest(values: Float64Array, rank: number): number {
+  let low = 0;
+  let high = values.length - 1;
+  for (let round = 0; round < 64 && low < high; round++) {
+    const pivot = values[(low + high) >>> 1];
+    let left = low;
+    let right = high;
+    while (left <= right) {
+      while (values[left] < pivot) left++;
+      while (values[right] > pivot) right--;
+      if (left > right) break;
+      const value = values[left];
+      values[left++] = values[right];
+      values[right--] = value;
+    }
+    if (rank <= right) high = right;
+    else if (rank >= left) low = left;
+    else return pivot;
+  }
+  values.subarray(low, high + 1).sort();
+  return values[rank];
+}
+
+/** Sets `kept` for the highest keys, ties in order. NaN is not ranked. */
+function keepHighest(keys: Float64Array, quotaOf: (ranked: number) => number, kept: Uint8Array): Cut {
+  const values = new Float64Array(keys.length);
+  let ranked = 0;
+  for (let at = 0; at < keys.length; at++) if (!Number.isNaN(keys[at])) values[ranked++] = keys[at];
+  if (ranked === 0) return { ranked, kept: 0, key: NaN, tied: 0, tiedKept: 0 };
+  const quota = quotaOf(ranked);
+  const key = nthSmallest(values.subarray(0, ranked), ranked - quota);
+  let tiedKept = quota;
+  for (let at = ranked - quota; at < ranked; at++) tiedKept -= Number(values[at] > key);
+  let tied = 0;
+  for (let at = 0; at < keys.length; at++) {
+    if (keys[at] === key) kept[at] = Number(tied++ < tiedKept);
+    else kept[at] |= Number(keys[at] > key);
+  }
+  return { ranked, kept: quota, key, tied, tiedKept };
+}
+
+/** Sets `kept` for one source's max(1, floor(m × ratio)) highest keys. Ties go by `tieKeys`, or else in order. */
+export function keepTopShare(keys: Float64Array, ratio: number, kept: Uint8Array, tieKeys?: Float64Array): Cut {
+  const cut = keepHighest(keys, (ranked) => Math.max(1, Math.floor(ranked * ratio)), kept);
+  if (tieKeys && cut.tiedKept < cut.tied) {
+    const among = new Float64Array(keys.length);
+    for (let at = 0; at < keys.length; at++) {
+      among[at] = keys[at] === cut.key ? tieKeys[at] : NaN;
+      if (keys[at] === cut.key) kept[at] = 0;
+    }
+    keepHighest(among, () => cut.tiedKept, kept);
+  }
+  return cut;
+}
+
+/** A name is also a file's name, and a word in a filter. */
+export function selectionNameFault(name: string): string | undefined {
+  if (/^[\p{L}\p{N}][\p{L}\p{N}\p{M}_.+% -]{0,59}$/u.test(name) && !/[ .]$/.test(name)) return undefined;
+  return "A selection's name has up to 60 letters, digits, spaces and . _ + % -, and begins with a letter or a digit.";
+}
+
+/** For a file or a saved selection: "bis25-alpha0.05". */
+export function suggestedName({ method, ratio, alpha }: Ranking): string {
+  return `${method}${percentOf(ratio)}${method === 'bis' ? `-alpha${alpha}` : ''}`;
+}
