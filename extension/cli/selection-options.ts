@@ -1,7 +1,13 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ExportRequest } from '../app/select/export';
-import { checkExportOptions, defaultExport, labelKinds, targets, type ExportOptions } from '../domain/export-options';
+import {
+  checkExportOptions,
+  defaultExport,
+  labelKinds,
+  targets,
+  type ExportOptions,
+} from '../domain/export-options';
 import type { CorrectionRule } from '../domain/review/corrections';
 import type { Limits } from '../domain/selection';
 import { parseFraction } from '../domain/wording';
@@ -33,7 +39,10 @@ export function ratioOption(text: string): number {
 export function withOutputOptions(command: Command): Command {
   return command
     .option('--force', 'replace what exists', false)
-    .option('--image-root <dir>', 'the "root" of the trainer\'s meta file (default: where the images are found)');
+    .option(
+      '--image-root <dir>',
+      'the "root" of the trainer\'s meta file (default: where the images are found)',
+    );
 }
 
 export function withWritingOptions(command: Command): Command {
@@ -43,8 +52,15 @@ export function withWritingOptions(command: Command): Command {
         .choices(labelKinds)
         .default(defaultExport.labels),
     )
-    .option('--threshold <score>', 'a step above this is positive', numberOption(0, 1), defaultExport.threshold)
-    .addOption(new Option('--target <target>', 'for conversations').choices(targets).default(defaultExport.target))
+    .option(
+      '--threshold <score>',
+      'a step above this is positive',
+      numberOption(0, 1),
+      defaultExport.threshold,
+    )
+    .addOption(
+      new Option('--target <target>', 'for conversations').choices(targets).default(defaultExport.target),
+    )
     .option('--early-stop', 'cut each rollout after its first negative step', false)
     .option('--where <filter>', 'take only the rollouts that match this filter', '')
     .option(
@@ -56,7 +72,11 @@ export function withWritingOptions(command: Command): Command {
     .option('--remeasured [model]', "use re-measured scores in place of the files'")
     .option('--corrections', 'let human labels override MC scores', false);
   withOutputOptions(withImagesOption(withCorrectionRule(command)));
-  return command.option('--sha256', "once the export is in place, add each input's SHA-256 to the manifest", false);
+  return command.option(
+    '--sha256',
+    "once the export is in place, add each input's SHA-256 to the manifest",
+    false,
+  );
 }
 
 export function limitsIn(options: WritingOptions): Limits {

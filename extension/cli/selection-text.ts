@@ -21,11 +21,23 @@ export function statisticsText({ all, sources }: DatasetStatistics): string {
 
 export function previewText({ sources, full, subsets, leftOut, notes }: SelectionPreview): string {
   const bySource = textTable([
-    ['Source', 'Ranked', 'Kept', 'Mixed', 'All positive', 'All negative', 'Score at cut', 'Tied', 'Tied and kept'],
+    [
+      'Source',
+      'Ranked',
+      'Kept',
+      'Mixed',
+      'All positive',
+      'All negative',
+      'Score at cut',
+      'Tied',
+      'Tied and kept',
+    ],
     ...sources.map(({ name, ranked, kept, scoreAtCut, tied, tiedKept }) => [
       name,
       ...[ranked, kept.rollouts, kept.mixed, kept.allPositive, kept.allNegative].map(formatCount),
-      ...(scoreAtCut === undefined ? ['–', '–', '–'] : [scoreAtCut.toFixed(4), formatCount(tied), formatCount(tiedKept)]),
+      ...(scoreAtCut === undefined
+        ? ['–', '–', '–']
+        : [scoreAtCut.toFixed(4), formatCount(tied), formatCount(tiedKept)]),
     ]),
   ]);
   const tableOne = textTable([

@@ -70,7 +70,11 @@ function joinKeys(parts: ContentKeys[]): ContentKeys {
 
 export async function indexContent(corpus: Corpus, job: Job): Promise<ContentIndex> {
   const run: Pass<ContentKeys>['run'] = (batches) => corpusWorkers.map('describeRows', batches, job.signal);
-  const parts = await resultsByFile(corpus, { kind: 'content', stage: 'Identifying rollouts', run, join: joinKeys }, job);
+  const parts = await resultsByFile(
+    corpus,
+    { kind: 'content', stage: 'Identifying rollouts', run, join: joinKeys },
+    job,
+  );
   const { ids, questions, wordings } = joinKeys(parts);
   const images = parts.map((part) => part.images);
   let imagePaths: string | undefined;

@@ -38,7 +38,11 @@ export function describeRows(batch: RowBatch): ContentKeys {
     });
   }
   function add(at: number, steps: Rollout['steps']): void {
-    ids.write(rolloutId({ question: asked.question, images: asked.images, steps }, keys.question), at * keyBytes, 'hex');
+    ids.write(
+      rolloutId({ question: asked.question, images: asked.images, steps }, keys.question),
+      at * keyBytes,
+      'hex',
+    );
     questions.write(keys.question, at * keyBytes, 'hex');
     wordings.write(keys.wording, at * keyBytes, 'hex');
   }
@@ -51,7 +55,8 @@ export function describeRows(batch: RowBatch): ContentKeys {
       }
       askedJson = json;
       const steps = [];
-      for (let step = 0; step < scanner.stepCount; step++) steps.push({ text: stringOf(scanner.stepText(step)) });
+      for (let step = 0; step < scanner.stepCount; step++)
+        steps.push({ text: stringOf(scanner.stepText(step)) });
       add(at, steps);
     },
     parsed(at, rollout) {

@@ -4,18 +4,21 @@ import { lastAtMost } from '../domain/ordering';
 import type { Rollout } from '../domain/rollout';
 import type { Columns } from './columns';
 import { changedFileError, fileState, type FileState } from './file-state';
+import { tailChecksum } from './file-tail';
 import { linesOf, rolloutsOf, type RowBatch } from './row-batch';
 import { indexOfName, type SegmentFacts } from './segment';
 import type { SourceFile } from './source-files';
 
 export interface CorpusFile
   extends SourceFile, FileState, Pick<SegmentFacts, 'formats' | 'badLines' | 'badLineCount' | 'tags'> {
+  /** A checksum of the file's end, which tells a file that grew from one that was rewritten. */
+  tail: number;
   firstRow: number;
   rowCount: number;
 }
 
 export interface IndexedFile {
-  file: SourceFile & FileState;
+  file: SourceFile & FileState & Pick<CorpusFile, 'tail'>;
   facts: SegmentFacts & { rowCount: number };
 }
 
@@ -141,8 +144,9 @@ export class Corpus {
     const file = this.fileOf(rows[0]);
     // Rows stay where they are in a file that grows, as one does while labels are generated into it.
     const now = fileState(file.linesPath);
-    if (!now || (now.signature !== file.signature && now.size <= file.size))
-      throw changedFileError(file.path);
+    const grown = (): boolean =>
+      !!now && now.size > file.size && tailChecksum(file.linesPath, file.size) === file.tail;
+    if (now?.signature !== file.signature && !grown()) throw changedFileError(file.path);
     const offset = new Float64Array(rows.length);
     const length = new Uint32Array(rows.length);
     const part = new Uint16Array(rows.length);

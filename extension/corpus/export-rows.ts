@@ -1,5 +1,11 @@
 import { JsonWriter } from '../formats/json-writer';
-import { parsedRow, scannedRow, writeTrainingRow, type RowOptions, type TrainingRow } from '../formats/training-rows';
+import {
+  parsedRow,
+  scannedRow,
+  writeTrainingRow,
+  type RowOptions,
+  type TrainingRow,
+} from '../formats/training-rows';
 import { changedFileError } from './file-state';
 import { linesOf, visitRows, type RowBatch } from './row-batch';
 

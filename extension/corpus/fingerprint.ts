@@ -32,7 +32,7 @@ export class Fingerprinter {
   private block = startTag();
 
   add(bytes: Uint8Array): void {
-    for (let at = 0; at < bytes.length; ) {
+    for (let at = 0; at < bytes.length;) {
       const piece = bytes.subarray(at, at + blockBytes - (this.size % blockBytes));
       this.block.setAAD(piece);
       at += piece.length;

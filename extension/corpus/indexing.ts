@@ -5,6 +5,7 @@ import { ColumnStore } from './columns';
 import { Corpus, type IndexedFile } from './corpus';
 import { readCached, writeCached, type CacheKey } from './disk-cache';
 import { changedFileError, fileState } from './file-state';
+import { tailChecksum } from './file-tail';
 import type { ByteRange } from './lines';
 import { SegmentBuilder, type Segment } from './segment';
 import { findSourceFiles, placeIn } from './source-files';
@@ -40,7 +41,7 @@ export async function indexCorpus(
   const files = (await findSourceFiles(paths, job, fieldMaps)).map((source): FileToIndex => {
     const state = fileState(source.linesPath);
     if (!state) throw changedFileError(source.path);
-    return { ...source, ...state };
+    return { ...source, ...state, tail: tailChecksum(source.linesPath, state.size) };
   });
   const total = files.reduce((sum, file) => sum + file.size, 0);
   const store = new ColumnStore();
@@ -93,7 +94,5 @@ export function checkNotEmpty(corpus: Corpus): void {
   const file = corpus.files.find(({ badLineCount }) => badLineCount > 0);
   if (!file) throw new UserError(`${corpus.files[0].path} is empty.`);
   const [{ line, cause }] = file.badLines;
-  throw new UserError(
-    `No rollout could be read. ${placeIn(file, line)} was skipped because ${cause}.`,
-  );
+  throw new UserError(`No rollout could be read. ${placeIn(file, line)} was skipped because ${cause}.`);
 }

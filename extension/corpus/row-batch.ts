@@ -49,7 +49,8 @@ function* runsOf({ path, offset, length }: RowBatch): Generator<[Buffer, number,
 export function* linesOf(batch: RowBatch): Generator<Buffer> {
   const { offset, length } = batch;
   for (const [buffer, start, first, end] of runsOf(batch)) {
-    for (let at = first; at < end; at++) yield buffer.subarray(offset[at] - start, offset[at] - start + length[at]);
+    for (let at = first; at < end; at++)
+      yield buffer.subarray(offset[at] - start, offset[at] - start + length[at]);
   }
 }
 

@@ -27,7 +27,8 @@ function addScannedLine(builder: SegmentBuilder, offset: number, length: number)
   const { stepCount, numbers } = scanner;
   builder.formats.add(rawFormat.name);
   builder.addRow(offset, length, stepCount);
-  for (let at = 0; at < 3 * stepCount; at += 3) builder.addStep(numbers[at], numbers[at + 1], numbers[at + 2]);
+  for (let at = 0; at < 3 * stepCount; at += 3)
+    builder.addStep(numbers[at], numbers[at + 1], numbers[at + 2]);
 }
 
 function addLines(builder: SegmentBuilder, buffer: Buffer, from: number, to: number, offset: number): void {

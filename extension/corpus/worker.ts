@@ -24,9 +24,11 @@ const tasks = {
   describeRows,
   countRowWords,
   searchRows,
-  describeCandidates: async (batch: RowBatch) => (await import('./candidate-facts')).describeCandidates(batch),
+  describeCandidates: async (batch: RowBatch) =>
+    (await import('./candidate-facts')).describeCandidates(batch),
   listZip: async (path: string) => (await import('./images/zip-reading')).listZip(path),
-  unpackRowGroup: async (group: RowGroupJob) => (await import('./containers/parquet-rows')).unpackRowGroup(group),
+  unpackRowGroup: async (group: RowGroupJob) =>
+    (await import('./containers/parquet-rows')).unpackRowGroup(group),
 };
 
 export type CorpusTasks = typeof tasks;

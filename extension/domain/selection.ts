@@ -127,7 +127,12 @@ function keepHighest(keys: Float64Array, quotaOf: (ranked: number) => number, ke
 }
 
 /** Sets `kept` for one source's max(1, floor(m × ratio)) highest keys. Ties go by `tieKeys`, or else in order. */
-export function keepTopShare(keys: Float64Array, ratio: number, kept: Uint8Array, tieKeys?: Float64Array): Cut {
+export function keepTopShare(
+  keys: Float64Array,
+  ratio: number,
+  kept: Uint8Array,
+  tieKeys?: Float64Array,
+): Cut {
   const cut = keepHighest(keys, (ranked) => Math.max(1, Math.floor(ranked * ratio)), kept);
   if (tieKeys && cut.tiedKept < cut.tied) {
     const among = new Float64Array(keys.length);

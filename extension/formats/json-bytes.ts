@@ -18,7 +18,9 @@ export const letterU = 0x75;
 const maxDepth = 32;
 
 /** 1 for each character that is a whole escape after a backslash. */
-const shortEscapes = new Uint8Array(256).map((_, code) => Number('"\\/bfnrt'.includes(String.fromCharCode(code))));
+const shortEscapes = new Uint8Array(256).map((_, code) =>
+  Number('"\\/bfnrt'.includes(String.fromCharCode(code))),
+);
 const hexDigits = new Int8Array(256).map((_, code) => {
   const digit = parseInt(String.fromCharCode(code), 16);
   return Number.isNaN(digit) ? -1 : digit;
@@ -116,7 +118,9 @@ function skipMembers(view: DataView, at: number, close: number, depth: number): 
   }
 }
 
-const [nullWord, trueWord, falseWord] = ['null', 'true', 'fals'].map((text) => Buffer.from(text).readInt32LE());
+const [nullWord, trueWord, falseWord] = ['null', 'true', 'fals'].map((text) =>
+  Buffer.from(text).readInt32LE(),
+);
 
 export function skipValue(view: DataView, at: number, depth = 0): number {
   const first = view.getUint8(at);

@@ -37,7 +37,10 @@ function isSpaceAt(view: DataView, at: number): boolean {
     return isPythonSpace(second === letterU ? hexAt(view, at + 2) : (escapedCodes[second] ?? second));
   if (byte < 0x80) return byte === 0x20;
   if (byte < 0xe0) return isPythonSpace(((byte & 0x1f) << 6) | (second & 0x3f));
-  return byte < 0xf0 && isPythonSpace(((byte & 0xf) << 12) | ((second & 0x3f) << 6) | (view.getUint8(at + 2) & 0x3f));
+  return (
+    byte < 0xf0 &&
+    isPythonSpace(((byte & 0xf) << 12) | ((second & 0x3f) << 6) | (view.getUint8(at + 2) & 0x3f))
+  );
 }
 
 /** Read backwards, an escape cannot be told from text after an escaped backslash, so both count. */
@@ -61,7 +64,7 @@ export function wordsIn(text: Text): number {
   let words = 0;
   /** 0x80 while in a word. */
   let inWord = 0;
-  for (let at = text.from; at < to; ) {
+  for (let at = text.from; at < to;) {
     const word = view.getInt32(at, true);
     const unusual = (((word ^ 0x5c5c5c5c) - 0x01010101) | word) & 0x80808080;
     const plain = Math.min(unusual === 0 ? 4 : firstMarked(unusual), to - at);

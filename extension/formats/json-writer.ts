@@ -5,7 +5,8 @@ import type { Text, TextSpan } from './json-span';
 export function pythonFloat(value: number): string {
   if (Object.is(value, -0)) return '-0.0';
   const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-4 || size >= 1e16)) return value.toExponential().replace(/(e[+-])(\d)$/, '$10$2');
+  if (size !== 0 && (size < 1e-4 || size >= 1e16))
+    return value.toExponential().replace(/(e[+-])(\d)$/, '$10$2');
   return Number.isInteger(value) ? `${value}.0` : String(value);
 }
 
@@ -13,7 +14,9 @@ export function pythonFloat(value: number): string {
 export function pythonJson(value: unknown): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(pythonJson).join(', ')}]`;
-  const members = Object.entries(value).map(([key, member]) => `${JSON.stringify(key)}: ${pythonJson(member)}`);
+  const members = Object.entries(value).map(
+    ([key, member]) => `${JSON.stringify(key)}: ${pythonJson(member)}`,
+  );
   return `{${members.join(', ')}}`;
 }
 
@@ -60,7 +63,7 @@ export class JsonWriter {
     this.reserve(to - from);
     const { view } = this;
     let end = this.length;
-    for (let at = from; at < to; ) {
+    for (let at = from; at < to;) {
       const word = source.getInt32(at, true);
       view.setInt32(end, word, true);
       const marks = specialBytes(word);
@@ -72,7 +75,8 @@ export class JsonWriter {
       if (escaped === letterU) {
         let code = hexAt(source, at + 2);
         at += 6;
-        const paired = code >> 10 === 0x36 && source.getUint16(at) === 0x5c75 && hexAt(source, at + 2) >> 10 === 0x37;
+        const paired =
+          code >> 10 === 0x36 && source.getUint16(at) === 0x5c75 && hexAt(source, at + 2) >> 10 === 0x37;
         if (paired) {
           code = 0x10000 + ((code & 0x3ff) << 10) + (hexAt(source, at + 2) & 0x3ff);
           at += 6;
@@ -97,7 +101,8 @@ export class JsonWriter {
     }
     const trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
     view.setUint8(at++, (0xff80 >> trailing) | (code >> (6 * trailing)));
-    for (let shift = 6 * trailing - 6; shift >= 0; shift -= 6) view.setUint8(at++, 0x80 | ((code >> shift) & 0x3f));
+    for (let shift = 6 * trailing - 6; shift >= 0; shift -= 6)
+      view.setUint8(at++, 0x80 | ((code >> shift) & 0x3f));
     return at;
   }
 

@@ -122,7 +122,9 @@ export class RawScanner {
     const { bytes, view, values } = this;
     const slot = 2 * rowFields.indexOf(name);
     if (values[slot] === 0) return undefined;
-    return bytes[values[slot]] === quote ? { bytes, view, from: values[slot] + 1, to: values[slot + 1] - 1 } : null;
+    return bytes[values[slot]] === quote
+      ? { bytes, view, from: values[slot] + 1, to: values[slot + 1] - 1 }
+      : null;
   }
 
   /** The JSON of a record with only the question and the images. */
@@ -189,7 +191,8 @@ export class RawScanner {
       }
       if (scale === 1) return refused;
     }
-    if (at === start || at - start > exactDigits || (byte | 0x20) === 0x65) return this.scanRareNumber(start, slot);
+    if (at === start || at - start > exactDigits || (byte | 0x20) === 0x65)
+      return this.scanRareNumber(start, slot);
     this.numbers[slot] = digits / scale;
     return at;
   }

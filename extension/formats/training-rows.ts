@@ -33,7 +33,13 @@ function imageOf(record: JsonRecord, { images }: Rollout): TrainingRow['image'] 
 
 export function parsedRow(record: JsonRecord, rollout: Rollout): TrainingRow {
   const { question, prompt = question, response, steps } = rollout;
-  return { image: imageOf(record, rollout), question, prompt, response, steps: steps.map((step) => step.text) };
+  return {
+    image: imageOf(record, rollout),
+    question,
+    prompt,
+    response,
+    steps: steps.map((step) => step.text),
+  };
 }
 
 /** The scanner's last line, unless its fields are of unusual kinds. */
@@ -56,7 +62,13 @@ function writeImage(out: JsonWriter, image: NonNullable<TrainingRow['image']>): 
   out.syntax('"');
 }
 
-function writeLabels(out: JsonWriter, scores: number[], options: ExportOptions, yes: string, no: string): void {
+function writeLabels(
+  out: JsonWriter,
+  scores: number[],
+  options: ExportOptions,
+  yes: string,
+  no: string,
+): void {
   scores.forEach((score, step) => {
     if (step > 0) out.syntax(', ');
     out.syntax(options.labels === 'soft' ? pythonFloat(score) : score > options.threshold ? yes : no);
@@ -144,5 +156,10 @@ export function writeTrainingRow(
   options: RowOptions & { format: keyof typeof writers },
 ): string | void {
   const firstNegative = options.earlyStop ? scores.findIndex((score) => score <= options.threshold) : -1;
-  return writers[options.format](out, row, firstNegative < 0 ? scores : scores.slice(0, firstNegative + 1), options);
+  return writers[options.format](
+    out,
+    row,
+    firstNegative < 0 ? scores : scores.slice(0, firstNegative + 1),
+    options,
+  );
 }

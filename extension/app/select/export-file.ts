@@ -30,7 +30,10 @@ export async function writeRows(
   { pool, rows, options }: { pool: Pool; rows: Uint32Array; options: ExportOptions },
   job: Job,
 ): Promise<WrittenFile> {
-  const rowOptions = { ...options, systemPrompt: new TextEncoder().encode(JSON.stringify(prompts.visualprm.text)) };
+  const rowOptions = {
+    ...options,
+    systemPrompt: new TextEncoder().encode(JSON.stringify(prompts.visualprm.text)),
+  };
   function* batches(): Generator<ExportBatch> {
     for (const batch of pool.corpus.batches(rows))
       yield { batch, scores: scoresOf(pool, batch.rows), options: rowOptions };
@@ -41,7 +44,8 @@ export async function writeRows(
   for await (const [exported, { batch }] of corpusWorkers.map('exportRows', batches(), job.signal)) {
     fingerprinter.add(exported.bytes);
     await file.writeFile(exported.bytes);
-    for (const [row, cause] of exported.dropped) if (!dropped.get(cause)?.push(row)) dropped.set(cause, [row]);
+    for (const [row, cause] of exported.dropped)
+      if (!dropped.get(cause)?.push(row)) dropped.set(cause, [row]);
     written += batch.rows.length - exported.dropped.length;
     job.report({ stage: 'Writing', done: (done += batch.rows.length), total: rows.length });
   }

@@ -29,7 +29,9 @@ function notesOn({ paths }: Dataset, { pool }: Selection, out: string, { format 
   if (format === 'raw' && pool.overridden) notes.push("Raw lines keep the files' own scores.");
   const folders = paths.flatMap((path) => [path, resolve(path, 'annotations')]);
   if (folders.includes(dirname(out)) && !existsSync(resolve(dirname(out), 'annotations')))
-    notes.push(`${basename(out)} is in the data set's folder. Move it, or it will be read as a source next time.`);
+    notes.push(
+      `${basename(out)} is in the data set's folder. Move it, or it will be read as a source next time.`,
+    );
   return notes;
 }
 
@@ -64,7 +66,9 @@ export async function exportSelection(
       throw new UserError(`There is nothing to write. ${causes.join(' ')}`);
     }
     if (repeats && result.fingerprint !== repeats.fingerprint)
-      throw new UserError(`The rerun differs from the output that ${repeats.manifest} records, so it was not kept.`);
+      throw new UserError(
+        `The rerun differs from the output that ${repeats.manifest} records, so it was not kept.`,
+      );
     await describe(result);
     if (sidecars.meta) {
       const dropped = new Set(result.dropped.flatMap((cause) => [...cause.rows]));

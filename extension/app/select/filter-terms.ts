@@ -7,8 +7,12 @@ export const selectFilters: FilterFeature = {
     {
       field: 'in',
       help: 'The rollout is in this saved selection',
-      examples: ({ workbench }) => savedSelectionNames(workbench.project).map((name) => `:${quoteValue(name)}`),
-      match: async (dataset, clause, job) => ({ level: 'row', bits: await savedRows(dataset, nameOf(clause), job) }),
+      examples: ({ workbench }) =>
+        savedSelectionNames(workbench.project).map((name) => `:${quoteValue(name)}`),
+      match: async (dataset, clause, job) => ({
+        level: 'row',
+        bits: await savedRows(dataset, nameOf(clause), job),
+      }),
     },
   ],
 };

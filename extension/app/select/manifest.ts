@@ -46,13 +46,17 @@ async function allBadLines(file: CorpusFile, job: Job): Promise<BadLine[]> {
 
 async function sha256Of(path: string, { signal }: Job): Promise<string> {
   const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20, signal })) hash.update(chunk as Buffer);
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20, signal }))
+    hash.update(chunk as Buffer);
   return hash.digest('hex');
 }
 
 function causesIn(corpus: Corpus, file: CorpusFile, causes: RowsWithCause[]): object[] {
   return causes
-    .map(({ cause, rows }) => ({ cause, rows: rowsBetween(rows, file.firstRow, file.firstRow + file.rowCount) }))
+    .map(({ cause, rows }) => ({
+      cause,
+      rows: rowsBetween(rows, file.firstRow, file.firstRow + file.rowCount),
+    }))
     .filter(({ rows }) => rows.length > 0)
     .map(({ cause, rows }) => ({ cause, count: rows.length, lines: placeList(corpus, rows) }));
 }
@@ -70,7 +74,10 @@ function overridesByFile({ corpus, overrides, scores }: Pool): Map<CorpusFile, o
 }
 
 /** It holds no time, so the same export gives the same manifest. */
-export async function manifestText({ selection, options, name, file, sha256 }: ManifestFacts, job: Job): Promise<string> {
+export async function manifestText(
+  { selection, options, name, file, sha256 }: ManifestFacts,
+  job: Job,
+): Promise<string> {
   const { pool, ranking, cuts } = selection;
   const { corpus } = pool;
   const leftOut = leftOutOf(selection);

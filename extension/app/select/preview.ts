@@ -32,7 +32,10 @@ export function overlapOf(kept: Uint8Array, other: Uint8Array): Overlap {
 
 /** Previews selections from one pool, keeping what a change of α or of the method leaves as it is. */
 export class Previewer {
-  private readonly selections = new Map<string, { selection: Selection; rows: Uint32Array; table: TableOne }>();
+  private readonly selections = new Map<
+    string,
+    { selection: Selection; rows: Uint32Array; table: TableOne }
+  >();
   private readonly full: { rows: Uint32Array; table: TableOne; sources?: TableOne[] };
   private readonly fullFigure: Record<keyof typeof figureTerms, number[]>;
 
@@ -69,7 +72,9 @@ export class Previewer {
     const within = (list: Uint32Array): TableOne[] =>
       selection.cuts.map(({ from, to }) => this.tableOf(rowsBetween(list, from, to)));
     const [before, after] = [(full.sources ??= within(full.rows)), within(rows)];
-    const others = methods.filter((method) => method !== ranking.method && (pool.corpus.hasMc || method === 'random'));
+    const others = methods.filter(
+      (method) => method !== ranking.method && (pool.corpus.hasMc || method === 'random'),
+    );
     const distribution = (term: keyof typeof figureTerms): Distribution => ({
       max: figureTerms[term],
       all: this.fullFigure[term],
@@ -78,7 +83,15 @@ export class Previewer {
     return {
       sources: selection.cuts.map((cut, at) => {
         const { name, ranked, tied, tiedKept } = cut;
-        return { name, ranked, tied, tiedKept, scoreAtCut: scoreAtCut(ranking, cut), all: before[at], kept: after[at] };
+        return {
+          name,
+          ranked,
+          tied,
+          tiedKept,
+          scoreAtCut: scoreAtCut(ranking, cut),
+          all: before[at],
+          kept: after[at],
+        };
       }),
       full: full.table,
       subsets: [ranking.method, ...others].map((method) => {

@@ -30,7 +30,9 @@ const manifestSchema = z.object({
         size: z.number(),
         fingerprint: z.string(),
         leftOut: z.array(z.object({ cause: z.string(), lines: z.string() })),
-        overriddenScores: z.array(z.object({ line: z.string(), step: z.int().min(1), score: z.number().nullable() })),
+        overriddenScores: z.array(
+          z.object({ line: z.string(), step: z.int().min(1), score: z.number().nullable() }),
+        ),
       }),
     )
     .min(1),
@@ -38,7 +40,11 @@ const manifestSchema = z.object({
 type Manifest = z.output<typeof manifestSchema>;
 
 function readManifest(path: string): Manifest {
-  const stored = readStoredJson(path, { kind: manifestKind, version: manifestVersion, noun: "an export's manifest" });
+  const stored = readStoredJson(path, {
+    kind: manifestKind,
+    version: manifestVersion,
+    noun: "an export's manifest",
+  });
   const parsed = manifestSchema.safeParse(stored);
   if (!parsed.success) throw new UserError(`${path} is damaged. ${z.prettifyError(parsed.error)}`);
   return parsed.data;
@@ -46,7 +52,9 @@ function readManifest(path: string): Manifest {
 
 function checkSameInputs({ files }: Corpus, { inputs }: Manifest): void {
   if (files.length !== inputs.length)
-    throw new UserError(`The export was made from ${plural(inputs.length, 'file')}, and this is ${files.length}.`);
+    throw new UserError(
+      `The export was made from ${plural(inputs.length, 'file')}, and this is ${files.length}.`,
+    );
   files.forEach((file, at) => {
     if (file.size !== inputs[at].size || fingerprintOf(file.tags) !== inputs[at].fingerprint)
       throw new UserError(`${file.path} is not the file that the export was made from: its content differs.`);
@@ -56,7 +64,9 @@ function checkSameInputs({ files }: Corpus, { inputs }: Manifest): void {
 /** Filters, exclusions and overrides come from the manifest's lists, since labels and images may have changed. */
 function recordedPool(corpus: Corpus, { inputs, limits }: Manifest): Pool {
   const overrides = inputs.map(({ overriddenScores }, at) => ({
-    steps: overriddenScores.map(({ line, step }) => corpus.stepStart[rowAt(corpus, corpus.files[at], line)] + step - 1),
+    steps: overriddenScores.map(
+      ({ line, step }) => corpus.stepStart[rowAt(corpus, corpus.files[at], line)] + step - 1,
+    ),
     scores: overriddenScores.map(({ score }) => score ?? NaN),
   }));
   const pool = new Pool(corpus, overrides);
@@ -78,9 +88,11 @@ export async function rerunExport(
   job: Job,
 ): Promise<ExportReport> {
   const manifest = readManifest(request.manifest);
-  const paths = request.paths.length > 0 ? request.paths : [...new Set(manifest.inputs.map(({ path }) => path))];
+  const paths =
+    request.paths.length > 0 ? request.paths : [...new Set(manifest.inputs.map(({ path }) => path))];
   const gone = request.paths.length === 0 && paths.find((path) => !existsSync(path));
-  if (gone) throw new UserError(`${gone} is no longer there. Give its new place: prm-lens rerun MANIFEST PATH…`);
+  if (gone)
+    throw new UserError(`${gone} is no longer there. Give its new place: prm-lens rerun MANIFEST PATH…`);
   const dataset = await openDataset(workbench, paths, job);
   checkSameInputs(dataset.corpus, manifest);
   const pool = recordedPool(dataset.corpus, manifest);

@@ -64,7 +64,9 @@ export function checkSelectionName(project: Project, name: string, force: boolea
   const fault = selectionNameFault(name);
   if (fault) throw new UserError(fault);
   if (!force && existingName(project, name))
-    throw new UserError(`A selection named "${name}" exists. Choose another name, or pass --force to replace it.`);
+    throw new UserError(
+      `A selection named "${name}" exists. Choose another name, or pass --force to replace it.`,
+    );
 }
 
 export async function saveSelection(
@@ -126,7 +128,12 @@ async function findSaved(dataset: Dataset, name: string, path: string, job: Job)
   }
   const copies = new Map<string, number[]>();
   for (const id of moved) {
-    const rows = copies.get(id) ?? ids.rowsOf(id).filter((row) => kept[row] === 0).reverse();
+    const rows =
+      copies.get(id) ??
+      ids
+        .rowsOf(id)
+        .filter((row) => kept[row] === 0)
+        .reverse();
     if (rows.length > 0) copies.set(id, rows);
     take(rows.pop());
   }

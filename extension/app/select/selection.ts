@@ -93,7 +93,10 @@ export function selectFrom(pool: Pool, { method, ratio, alpha, seed }: Ranking):
   const cuts = sourcesOf(corpus).map((source) => {
     const { from, to } = source;
     const tieKeys = seed === undefined ? undefined : drawsOf(corpus, seed).subarray(from, to);
-    return { ...source, ...keepTopShare(keysOf(pool, ranking, source), ratio, kept.subarray(from, to), tieKeys) };
+    return {
+      ...source,
+      ...keepTopShare(keysOf(pool, ranking, source), ratio, kept.subarray(from, to), tieKeys),
+    };
   });
   return { pool, ranking, kept, cuts };
 }
@@ -118,7 +121,8 @@ export function leftOutOf({ pool, ranking, cuts }: Selection): RowsWithCause[] {
   for (const { from, to, ranked } of ranking && needsScores(pool, ranking) ? cuts : []) {
     if (ranked === to - from) continue;
     const { meanMc } = pool.terms;
-    for (let row = from; row < to; row++) if (pool.eligible[row] === 1 && Number.isNaN(meanMc[row])) unscored.push(row);
+    for (let row = from; row < to; row++)
+      if (pool.eligible[row] === 1 && Number.isNaN(meanMc[row])) unscored.push(row);
   }
   if (unscored.length === 0) return pool.leftOut;
   return [...pool.leftOut, { cause: 'no step has an MC score', rows: Uint32Array.from(unscored) }];

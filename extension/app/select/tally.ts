@@ -16,7 +16,10 @@ export interface RowTotals {
 const [allPositive, allNegative, mixed] = [1, 2, 3];
 const known = new WeakMap<Float64Array, RowTotals>();
 
-export function rowTotals({ columns, stepStart, rowCount }: Corpus, scores = columns.score): RowTotals {
+export function rowTotals(
+  { columns, stepStart, rowCount }: Corpus,
+  scores: Float64Array = columns.score,
+): RowTotals {
   const cached = known.get(scores);
   if (cached) return cached;
   const [judged, negative, scored] = Array.from({ length: 3 }, () => new Uint16Array(rowCount));

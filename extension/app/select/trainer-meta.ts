@@ -11,7 +11,12 @@ export interface TrainerMeta {
 /** The InternVL trainer's list of data sets. It joins `root` and a row's image path, and does no other searching. */
 export function trainerMeta(
   { corpus, options }: Dataset,
-  { out, imageRoot, length, sampleRow }: { out: string; imageRoot?: string; length: number; sampleRow: number },
+  {
+    out,
+    imageRoot,
+    length,
+    sampleRow,
+  }: { out: string; imageRoot?: string; length: number; sampleRow: number },
 ): TrainerMeta {
   const image = corpus.read(sampleRow).images.at(0);
   const { path, ownImages } = corpus.fileOf(sampleRow);

@@ -29,7 +29,8 @@ function select(paths: string[], { out, name, ...options }: SelectOptions): Prom
   const { method, ratio, alpha, seed, force } = options;
   const spec = { method, ratio, alpha, seed, ...limitsIn(given) };
   return inContext(options, async ({ open, job, workbench }) => {
-    const saving = name === undefined ? undefined : { name, ...(await import('../../app/select/saved-selections')) };
+    const saving =
+      name === undefined ? undefined : { name, ...(await import('../../app/select/saved-selections')) };
     saving?.checkSelectionName(workbench.project, saving.name, force);
     const [dataset, { selectRows }, { exportSelection }] = await Promise.all([
       open(paths),
@@ -40,7 +41,9 @@ function select(paths: string[], { out, name, ...options }: SelectOptions): Prom
     if (request) printReport(options, await exportSelection(dataset, selection, request, job));
     else {
       const words = await (await import('../../app/select/statistics')).wordCounts(dataset).get(job);
-      const preview = new (await import('../../app/select/preview')).Previewer(selection.pool, words).preview(spec);
+      const preview = new (await import('../../app/select/preview')).Previewer(selection.pool, words).preview(
+        spec,
+      );
       print(options, preview, previewText(preview));
       if (!saving) warn('This is a preview. To write the subset, add --out FILE.');
     }
@@ -71,7 +74,11 @@ function stats(paths: string[], options: CommonOptions): Promise<void> {
       import('../../app/select/statistics'),
     ]);
     const statistics = statisticsOf(dataset, await wordCounts(dataset).get(job));
-    print(options, { ...statistics.all, sources: Object.fromEntries(statistics.sources) }, statisticsText(statistics));
+    print(
+      options,
+      { ...statistics.all, sources: Object.fromEntries(statistics.sources) },
+      statisticsText(statistics),
+    );
   });
 }
 
@@ -83,13 +90,27 @@ function rerun(manifest: string, paths: string[], options: OutputOptions): Promi
 }
 
 export function addSelectCommands(program: Command): void {
-  subcommand(program, 'stats <paths...>', "give the BIS paper's statistics, for each source and in all").action(stats);
+  subcommand(
+    program,
+    'stats <paths...>',
+    "give the BIS paper's statistics, for each source and in all",
+  ).action(stats);
 
   withWritingOptions(
     subcommand(program, 'select <paths...>', 'keep the top share of each source, and write it for a trainer')
       .addOption(new Option('--method <method>', 'what ranks the rollouts').choices(methods).default('bis'))
-      .option('--ratio <share>', 'the share of each source to keep, as 0.25 or 25%', ratioOption, defaultSelection.ratio)
-      .option('--alpha <number>', 'α in BIS = (p(1 − p) + α) × R', numberOption(0, Infinity), defaultSelection.alpha)
+      .option(
+        '--ratio <share>',
+        'the share of each source to keep, as 0.25 or 25%',
+        ratioOption,
+        defaultSelection.ratio,
+      )
+      .option(
+        '--alpha <number>',
+        'α in BIS = (p(1 − p) + α) × R',
+        numberOption(0, Infinity),
+        defaultSelection.alpha,
+      )
       .option(
         '--seed <number>',
         'break ties by this seed and not by file order; random draws use 0 without it',
@@ -107,7 +128,10 @@ export function addSelectCommands(program: Command): void {
   ).action(convert);
 
   withOutputOptions(
-    subcommand(program, 'rerun <manifest> [paths...]', 'write an export again; give paths if its inputs have moved')
-      .requiredOption('--out <file>', 'the file to write'),
+    subcommand(
+      program,
+      'rerun <manifest> [paths...]',
+      'write an export again; give paths if its inputs have moved',
+    ).requiredOption('--out <file>', 'the file to write'),
   ).action(rerun);
 }

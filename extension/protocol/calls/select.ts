@@ -124,7 +124,10 @@ export const selectCalls = {
   'select.exclude': call()('host', z.object({ paths: z.array(z.string()) })),
   'select.preview': call<SelectionPreview & { saved: SavedOverlap[] }>()('view', choicesSchema),
   /** Gives the filter that shows the selection, or one source's ties at the cut. */
-  'select.filter': call<string>()('view', z.object({ choices: choicesSchema, tiesOf: z.string().optional() })),
+  'select.filter': call<string>()(
+    'view',
+    z.object({ choices: choicesSchema, tiesOf: z.string().optional() }),
+  ),
   'select.names': call<string[]>()('host', noParams),
   'select.save': call()('host', z.object({ name })),
   'select.delete': call()('host', z.object({ name })),
@@ -133,6 +136,12 @@ export const selectCalls = {
     z.object({ row: z.int().min(0) }),
   ),
   /** Exports the draft, or with `whole` every rollout. */
-  'select.export': call<ExportReport>()('host', z.object({ ...out, options: exportOptionsSchema, whole: z.boolean() })),
-  'select.rerun': call<ExportReport>()('host', z.object({ ...out, manifest: z.string(), paths: z.array(z.string()) })),
+  'select.export': call<ExportReport>()(
+    'host',
+    z.object({ ...out, options: exportOptionsSchema, whole: z.boolean() }),
+  ),
+  'select.rerun': call<ExportReport>()(
+    'host',
+    z.object({ ...out, manifest: z.string(), paths: z.array(z.string()) }),
+  ),
 };
