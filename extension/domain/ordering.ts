@@ -9,20 +9,28 @@ export function compareCodePoints(left: string, right: string): number {
 
 /** Highest key first at single precision, NaN last, and ties in row order. */
 export function sortRowsByKey(rows: Uint32Array, keyOf: (row: number) => number): Uint32Array {
-  // Packing key and row into one integer lets the engine's own sort run without a comparator.
-  const packed = new BigUint64Array(rows.length);
-  const halves = new Uint32Array(packed.buffer);
   const float = new Float32Array(1);
   const bits = new Int32Array(float.buffer);
+  let keys = new Uint32Array(rows.length);
   for (let at = 0; at < rows.length; at++) {
     const key = keyOf(rows[at]);
     float[0] = key + 0;
-    halves[2 * at] = rows[at];
-    halves[2 * at + 1] = Number.isNaN(key) ? 0xffffffff : bits[0] < 0 ? bits[0] : 0x7fffffff - bits[0];
+    keys[at] = Number.isNaN(key) ? 0xffffffff : bits[0] < 0 ? bits[0] : 0x7fffffff - bits[0];
   }
-  packed.sort();
-  const sorted = new Uint32Array(rows.length);
-  for (let at = 0; at < sorted.length; at++) sorted[at] = halves[2 * at];
+  // A radix sort on the keys' two halves is stable, and several times faster than the built-in sort.
+  let sorted = rows;
+  for (const shift of [0, 16]) {
+    const next = new Uint32Array(0x10001);
+    for (let at = 0; at < keys.length; at++) next[((keys[at] >>> shift) & 0xffff) + 1]++;
+    for (let digit = 1; digit < next.length; digit++) next[digit] += next[digit - 1];
+    const [movedKeys, movedRows] = [new Uint32Array(keys.length), new Uint32Array(keys.length)];
+    for (let at = 0; at < keys.length; at++) {
+      const to = next[(keys[at] >>> shift) & 0xffff]++;
+      movedKeys[to] = keys[at];
+      movedRows[to] = sorted[at];
+    }
+    [keys, sorted] = [movedKeys, movedRows];
+  }
   return sorted;
 }
 

@@ -7,18 +7,17 @@ import { checkOutput, writeAtomically } from '../platform/atomic-file';
 import type { EngineStart } from '../protocol/calls/workspace';
 import type { Notice, Topic } from '../protocol/notices';
 import type { DatasetOptions } from '../protocol/views';
+import { NoticePacer } from './notice-pacer';
 import { datasetKey, ViewMemory } from './view-memory';
 
 const pollMilliseconds = 1000;
-/** A burst of changes, such as fast labelling makes, reaches the views as one notice in this time. */
-const noticeMilliseconds = 120;
 
 /** One window's state: its project and its open editors. */
 export class Session {
   readonly workbench: Workbench;
   readonly memory: ViewMemory;
   readonly editors = new Map<string, LiveDataset>();
-  private readonly quiet = new Map<string, { again: boolean }>();
+  private readonly pacer = new NoticePacer();
   private readonly revisions = new Map<Topic, number | undefined>();
   private readonly poller = setInterval(() => this.poll(), pollMilliseconds).unref();
 
@@ -65,20 +64,9 @@ export class Session {
   }
 
   private notify(topic: Topic, editor?: string): void {
-    const key = `${topic} ${editor}`;
-    const waiting = this.quiet.get(key);
-    if (waiting) {
-      waiting.again = true;
-      return;
-    }
-    const state = { again: false };
-    this.quiet.set(key, state);
-    // After the answer that is on its way, so that the refreshes which a notice sets off never delay it.
-    setImmediate(() => this.send({ kind: 'changed', topic, editor }));
-    setTimeout(() => {
-      this.quiet.delete(key);
-      if (state.again) this.notify(topic, editor);
-    }, noticeMilliseconds).unref();
+    this.pacer.changed(`${topic} ${editor}`, topic === 'labels', () =>
+      this.send({ kind: 'changed', topic, editor }),
+    );
   }
 
   /** Notices what other windows and the command line have written. */

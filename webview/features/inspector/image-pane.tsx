@@ -1,12 +1,28 @@
 import Panzoom, { type PanzoomObject } from '@panzoom/panzoom';
-import { useQuery } from '@tanstack/react-query';
+import { useQuery, type FetchQueryOptions } from '@tanstack/react-query';
 import { useEffect, useRef, type CSSProperties, type ReactElement } from 'react';
 import type { ImageView, RolloutView } from '../../../extension/protocol/views';
 import { call, runCommand } from '../../host/client';
+import { queryClient } from '../../host/queries';
 import { Button, Icon, IconButton } from '../../ui/controls';
 import { Busy } from '../../ui/layout';
 
 type Pictured = Pick<RolloutView, 'id' | 'file' | 'images'>;
+
+/** The key is the path, so that siblings share one picture and its zoom. */
+function imageQuery({ id, file, images }: Pictured, index: number): FetchQueryOptions<ImageView> {
+  return {
+    queryKey: ['rollout.image', file, images[index]],
+    queryFn: () => call('rollout.image', { id, index }),
+    meta: { topics: ['images'] },
+    structuralSharing: false,
+    gcTime: 30_000,
+  };
+}
+
+export function prefetchImages(view: Pictured): void {
+  view.images.forEach((_, index) => void queryClient.prefetchQuery(imageQuery(view, index)));
+}
 
 function Picture({
   image,
@@ -85,14 +101,7 @@ function Missing({ path, cause, tried }: { path: string; cause: string; tried: s
 
 function Slot({ view, index }: { view: Pictured; index: number }): ReactElement {
   const path = view.images[index];
-  // The key is the path, so that siblings share one picture and its zoom.
-  const { data, error } = useQuery({
-    queryKey: ['rollout.image', view.file, path],
-    queryFn: () => call('rollout.image', { id: view.id, index }),
-    meta: { topics: ['images'] },
-    structuralSharing: false,
-    gcTime: 5000,
-  });
+  const { data, error } = useQuery(imageQuery(view, index));
   if (error) return <Missing path={path} cause={error.message} tried={[]} />;
   if (!data) {
     return (

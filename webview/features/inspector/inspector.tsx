@@ -6,6 +6,7 @@ import { RichText } from '../../ui/rich-text';
 import type { Desk, DeskState } from './desk';
 import { ImagePane } from './image-pane';
 import { KeyBar } from './key-bar';
+import { useUnsaved } from './outbox';
 import { TextPrompt } from './prompts';
 import { RolloutHead } from './rollout-head';
 import { StepCard } from './step-card';
@@ -61,6 +62,7 @@ interface InspectorProps {
 /** A rollout with its images and steps, ready to label. It fills the flex box that it is put in. */
 export function Inspector({ desk, state, stepExtra, children }: InspectorProps): ReactElement {
   const { view } = state;
+  const failed = useUnsaved().filter((entry) => entry.cause && entry.view.id === view?.id);
   return (
     <div className="inspector">
       {state.error && <Banner kind="error">{state.error}</Banner>}
@@ -84,10 +86,12 @@ export function Inspector({ desk, state, stepExtra, children }: InspectorProps):
               {view.steps.map((_, step) => (
                 <StepCard
                   key={step}
-                  desk={desk}
-                  state={state}
-                  view={view}
-                  step={step}
+                  {...{ desk, view, step }}
+                  focused={step === state.step}
+                  matched={state.matched.includes(step)}
+                  rawText={state.rawText}
+                  prompt={step === state.step ? state.prompt : undefined}
+                  failure={failed.findLast(({ edits }) => edits.some((edit) => edit.step === step))?.cause}
                   extra={stepExtra?.(view, step)}
                 />
               ))}

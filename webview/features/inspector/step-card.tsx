@@ -1,4 +1,4 @@
-import { useContext, useEffect, useRef, type ReactElement, type ReactNode } from 'react';
+import { memo, useContext, useEffect, useRef, type ReactElement, type ReactNode } from 'react';
 import { errorTags, type LabelEvent } from '../../../extension/domain/marks';
 import type { RolloutView } from '../../../extension/protocol/views';
 import { useView } from '../../host/view-context';
@@ -6,10 +6,9 @@ import { Chip, Icon, LinkButton } from '../../ui/controls';
 import { Boundary } from '../../ui/layout';
 import { RichText } from '../../ui/rich-text';
 import { FeaturesContext } from '../feature';
-import type { Desk, DeskState } from './desk';
+import type { Desk, Prompt } from './desk';
 import { keyTitle } from './key-names';
 import { labelLook, labelOrder } from './label-look';
-import { useUnsaved } from './outbox';
 import { ChoicePrompt, TextPrompt } from './prompts';
 import { StepScores } from './step-scores';
 
@@ -35,24 +34,40 @@ function OtherMark({ mark }: { mark: LabelEvent }): ReactElement {
 
 interface StepCardProps {
   desk: Desk;
-  state: DeskState;
   view: RolloutView;
   step: number;
+  focused: boolean;
+  matched: boolean;
+  rawText: boolean;
+  prompt?: Prompt;
+  /** Why the step's last edit was not saved. */
+  failure?: string;
   /** What the route adds under the step's text. */
   extra?: ReactNode;
 }
 
-export function StepCard({ desk, state, view, step, extra }: StepCardProps): ReactElement {
+const marksOf = ({ view, step }: StepCardProps): LabelEvent[] =>
+  view.marks.filter((mark) => mark.step === step);
+
+/** A label gives a new view, in which all other steps are as they were. */
+function looksTheSame(old: StepCardProps, next: StepCardProps): boolean {
+  const plain = (['focused', 'matched', 'rawText', 'prompt', 'failure', 'extra'] as const).every(
+    (name) => old[name] === next[name],
+  );
+  return (
+    plain &&
+    old.view.steps === next.view.steps &&
+    JSON.stringify(marksOf(old)) === JSON.stringify(marksOf(next))
+  );
+}
+
+export const StepCard = memo(function StepCard(props: StepCardProps): ReactElement {
+  const { desk, view, step, focused, matched, rawText, prompt, failure, extra } = props;
   const card = useRef<HTMLLIElement>(null);
   const features = useContext(FeaturesContext);
   const { keys } = useView().summary;
-  const focused = state.step === step;
-  const prompt = focused ? state.prompt : undefined;
-  const marks = view.marks.filter((mark) => mark.step === step);
+  const marks = marksOf(props);
   const own = marks.find((mark) => mark.annotator === view.annotator);
-  const unsaved = useUnsaved().findLast(
-    (entry) => entry.view.id === view.id && entry.edits.some((edit) => edit.step === step),
-  );
   const label = own?.label ?? undefined;
   const { text } = view.steps[step];
 
@@ -67,7 +82,7 @@ export function StepCard({ desk, state, view, step, extra }: StepCardProps): Rea
   const classes = [
     'step',
     focused && 'focused',
-    state.matched.includes(step) && 'matched',
+    matched && 'matched',
     label !== undefined && `labelled tone-${labelLook(label).name}`,
   ];
   return (
@@ -85,7 +100,7 @@ export function StepCard({ desk, state, view, step, extra }: StepCardProps): Rea
         {text.trim() === '' ? (
           <em className="muted">This step is empty.</em>
         ) : (
-          <RichText text={text} raw={state.rawText} />
+          <RichText text={text} raw={rawText} />
         )}
         {extra}
         <div className="step-foot" hidden={desk.route.oneStep && !focused}>
@@ -116,8 +131,8 @@ export function StepCard({ desk, state, view, step, extra }: StepCardProps): Rea
               );
             })}
           </span>
-          {unsaved?.cause && (
-            <Chip tone="negative" icon="error" title={unsaved.cause}>
+          {failure && (
+            <Chip tone="negative" icon="error" title={failure}>
               not saved
             </Chip>
           )}
@@ -160,4 +175,4 @@ export function StepCard({ desk, state, view, step, extra }: StepCardProps): Rea
       </div>
     </li>
   );
-}
+}, looksTheSame);

@@ -5,6 +5,7 @@ import { call } from '../../host/client';
 import { useView } from '../../host/view-context';
 import { Button, IconButton, Select } from '../../ui/controls';
 import { Banner, Busy, Empty } from '../../ui/layout';
+import { prefetchImages } from '../inspector/image-pane';
 import { Inspector } from '../inspector/inspector';
 import type { Route } from '../inspector/route';
 import { useDesk } from '../inspector/use-desk';
@@ -13,6 +14,9 @@ import { ModelControls } from './model-controls';
 import { RolloutList } from './rollout-list';
 import { useList, type ListRequest } from './use-list';
 import './rollouts.css';
+
+/** The next rollout's images are fetched once this one has been drawn. */
+const prefetchMilliseconds = 60;
 
 function toggled(filter: string, term: string): string {
   const words = filter.split(' ');
@@ -44,9 +48,19 @@ export function RolloutsTab({ active, request, onRequest, onMove }: RolloutsTabP
   };
   const [desk, state] = useDesk(route, active);
   const list = useList(request, desk);
-  const { view, step } = state;
+  const { view, step, position } = state;
   const [id, row] = [view?.id, view?.row];
   useEffect(() => void (id && onMove({ rollout: { id, row }, step })), [id, row, step, onMove]);
+
+  useEffect(() => {
+    const fetchNext = (): void =>
+      void call('list.stop', { position: position + 1 }).then(
+        (stop) => stop && prefetchImages(stop.view),
+        () => undefined,
+      );
+    const timer = setTimeout(fetchNext, prefetchMilliseconds);
+    return () => clearTimeout(timer);
+  }, [id, position]);
 
   // A jump from a link, as to the siblings, can be taken back to the very rollout that it left.
   const [wayBack, setWayBack] = useState<ListRequest>();
