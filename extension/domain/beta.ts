@@ -36,3 +36,9 @@ export function jeffreysInterval(successes: number, trials: number): Interval {
 export interface Estimate extends Interval {
   value: number;
 }
+
+/** The 97.5 % quantile of Student's t. */
+export function studentLimit(degreesOfFreedom: number): number {
+  const x = betaincinv(0.05, degreesOfFreedom / 2, 0.5, false);
+  return Math.sqrt((degreesOfFreedom * (1 - x)) / x);
+}

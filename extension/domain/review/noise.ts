@@ -1,7 +1,7 @@
 import type { Estimate } from '../beta';
 import type { McScore, StepLabel } from '../rollout';
 import { combineShares, weightedShare, type Outcome } from './shares';
-import { strata, sum } from './strata';
+import { lowStrata, strata, sum } from './strata';
 
 /** A step that an Estimate queue served. It has no label where it was skipped or passed over. */
 export interface Observation {
@@ -20,17 +20,31 @@ export interface Measure {
 const everyStratum = strata.map((_, stratum) => stratum);
 const isNegative = ({ label }: Observation): boolean => label === -1;
 
-export const measures = {
-  /** MC says positive and a human negative, or MC says zero and a human positive. */
-  mislabelled: { among: everyStratum, counts: ({ stratum, label }) => label === (stratum === 0 ? 1 : -1) },
-  wrongPositives: { among: everyStratum.slice(1), counts: isNegative },
-  rightZeros: { among: [0], counts: ({ label }) => label === 1 },
-  negative: { among: everyStratum, counts: isNegative },
-  neutral: { among: everyStratum, counts: ({ label }) => label === 0 },
-} satisfies Record<string, Measure>;
+export const measureTitles = {
+  wrongLowMc: 'Low-MC positives that are wrong',
+  wrongPositives: 'MC positives that are wrong',
+  rightZeros: 'MC zeros that are right',
+  mislabelled: 'Steps whose MC label is wrong',
+  negative: 'Steps that are wrong',
+  neutral: 'Steps that are neutral',
+} as const;
+export type MeasureName = keyof typeof measureTitles;
 
-export function negativeAmong(among: readonly number[]): Measure {
-  return { among, counts: isNegative };
+export function eachMeasure<Value>(
+  lowMcCutoff: number,
+  valueOf: (measure: Measure) => Value,
+): Record<MeasureName, Value> {
+  return {
+    wrongLowMc: valueOf({ among: lowStrata(lowMcCutoff), counts: isNegative }),
+    wrongPositives: valueOf({ among: everyStratum.slice(1), counts: isNegative }),
+    rightZeros: valueOf({ among: [0], counts: ({ label }) => label === 1 }),
+    mislabelled: valueOf({
+      among: everyStratum,
+      counts: ({ stratum, label }) => label === (stratum === 0 ? 1 : -1),
+    }),
+    negative: valueOf({ among: everyStratum, counts: isNegative }),
+    neutral: valueOf({ among: everyStratum, counts: ({ label }) => label === 0 }),
+  };
 }
 
 function outcomesOf(sample: readonly Observation[], counts: Measure['counts'], stratum?: number): Outcome[] {
@@ -62,7 +76,7 @@ export function estimateShare(
 export function emptyStrata(
   sample: readonly Observation[],
   population: readonly number[],
-  among: readonly number[] = everyStratum,
+  among: readonly number[],
 ): string[] {
   const isEmpty = (stratum: number): boolean =>
     population[stratum] > 0 && !sample.some((each) => each.stratum === stratum && each.label !== undefined);

@@ -1,4 +1,4 @@
-import { jeffreysInterval, type Estimate } from '../beta';
+import { jeffreysInterval, studentLimit, type Estimate } from '../beta';
 import { sum } from './strata';
 
 /** One sampled step: 1 where it counts towards the share, else 0. */
@@ -16,23 +16,46 @@ export interface Term {
 const meanHit = (outcomes: readonly Outcome[]): number =>
   sum(outcomes.map(({ hit }) => hit)) / outcomes.length;
 
-/** By how much steps of one question, being alike, raise the variance. It is never taken to be below 1. */
-function designEffect(terms: readonly Term[]): number {
-  const byQuestion = new Map<string, number>();
-  let independent = 0;
-  let steps = 0;
+/**
+ * The variance of the weighted sum by a jackknife that leaves out one group of steps at a time, and how many
+ * groups of equal weight the sample is worth.
+ */
+function jackknife(
+  terms: readonly Term[],
+  groupOf: (outcome: Outcome) => unknown,
+): { variance: number; groups: number } {
+  const totals = new Map<unknown, { shift: number; weight: number }>();
   for (const { weight, outcomes } of terms) {
     const share = meanHit(outcomes);
-    for (const { hit, question } of outcomes) {
-      const residual = (weight * (hit - share)) / outcomes.length;
-      byQuestion.set(question, (byQuestion.get(question) ?? 0) + residual);
-      independent += residual ** 2;
-      steps++;
+    const groups = new Map<unknown, Outcome[]>();
+    for (const outcome of outcomes)
+      groups.set(groupOf(outcome), [...(groups.get(groupOf(outcome)) ?? []), outcome]);
+    for (const [group, members] of groups) {
+      const total = totals.get(group) ?? { shift: 0, weight: 0 };
+      total.shift +=
+        (weight * members.length * (meanHit(members) - share)) / (outcomes.length - members.length || 1);
+      total.weight += (Math.abs(weight) * members.length) / outcomes.length;
+      totals.set(group, total);
     }
   }
+  const weights = [...totals.values()].map(({ weight }) => weight);
+  return {
+    variance: sum([...totals.values()].map(({ shift }) => shift ** 2)),
+    groups: sum(weights) ** 2 / sum(weights.map((weight) => weight ** 2)),
+  };
+}
+
+/** By how much steps of one question, being alike, shrink the effective sample. It is 1 where no two share one. */
+function designEffect(terms: readonly Term[]): number {
+  const steps = jackknife(terms, (outcome) => outcome);
+  const questions = jackknife(terms, ({ question }) => question);
   // With no variation to go by, a question counts as one step.
-  if (independent === 0) return steps / byQuestion.size;
-  return Math.max(1, sum([...byQuestion.values()].map((residual) => residual ** 2)) / independent);
+  const most = steps.groups / questions.groups;
+  if (questions.variance === 0) return most;
+  // Korn and Graubard's allowance for a variance that rests on few questions.
+  const fewer =
+    (studentLimit(Math.max(1, questions.groups - 1)) / studentLimit(Math.max(1, steps.groups - 1))) ** 2;
+  return Math.max(1, Math.min(most, (questions.variance / steps.variance) * fewer));
 }
 
 /**
