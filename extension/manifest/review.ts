@@ -2,7 +2,38 @@ import { defaultCorrectionRule, neutralRules } from '../domain/review/correction
 import type { Contributions } from './declarations';
 
 export const review = {
-  commands: {},
+  commands: {
+    reviewLowMc: {
+      title: 'Review Low-MC Positives',
+      description: 'Starts or continues a Hunt or an Estimate: a queue of steps to label, one key each.',
+    },
+    deleteQueue: {
+      title: 'Delete Queue…',
+      description: 'Deletes a review queue. Its labels stay.',
+      palette: false,
+    },
+    showNoise: {
+      title: 'Show Label Noise',
+      description: 'Shows the share of steps that humans call wrong at each MC score.',
+    },
+    chooseCorrectionRule: {
+      title: 'Choose Correction Rule…',
+      description: 'Sets what corrections do with neutral steps, and with annotators who differ.',
+    },
+    exportCorrections: {
+      title: 'Export Corrections as a Patch…',
+      description: 'Writes one line for each step whose MC score a human label changes.',
+    },
+    evaluateModel: {
+      title: 'Evaluate Model',
+      description: "Judges a score set, or MC itself, against the data set's or the project's labels.",
+    },
+    evaluatePredictions: {
+      title: 'Evaluate Predictions File…',
+      description:
+        "Gives the table for the BIS evaluator's predictions, or compares two, without their data set.",
+    },
+  },
   settings: {
     pseudoPositiveRate: {
       type: 'number',

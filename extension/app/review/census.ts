@@ -1,0 +1,65 @@
+import { unknownCount } from '../../corpus/columns';
+import type { Corpus } from '../../corpus/corpus';
+import { UserError } from '../../domain/errors';
+import type { Frame } from '../../domain/review/queue';
+import { strata, stratumOf, sum } from '../../domain/review/strata';
+import type { Prior } from '../../domain/review/suspicion';
+import type { McScore } from '../../domain/rollout';
+import type { Workbench } from '../workbench';
+
+interface Census {
+  stratumOfStep: Uint8Array;
+  frame: Frame;
+}
+
+const censuses = new WeakMap<Corpus, Census>();
+
+function takeCensus(corpus: Corpus): Census {
+  const stratumOfStep = new Uint8Array(corpus.stepCount);
+  const counts = new Uint32Array(strata.length + 1);
+  for (let step = 0; step < stratumOfStep.length; step++) {
+    const stratum = stratumOf(corpus.measuredMc(step));
+    stratumOfStep[step] = stratum;
+    counts[stratum]++;
+  }
+  const population = [...counts.subarray(0, strata.length)];
+  return { stratumOfStep, frame: { rollouts: corpus.rowCount, steps: corpus.stepCount, population } };
+}
+
+export function censusOf(corpus: Corpus): Census {
+  const census = censuses.get(corpus) ?? takeCensus(corpus);
+  censuses.set(corpus, census);
+  return census;
+}
+
+export function requireMc(corpus: Corpus): void {
+  if (sum(censusOf(corpus).frame.population) === 0)
+    throw new UserError('This data set has no measured MC scores, so it has no label noise to review.');
+}
+
+/** The measured steps in each stratum, for each group of rows. */
+export function populationsBy(corpus: Corpus, groupOfRow: ArrayLike<number>, groups: number): number[][] {
+  const { stratumOfStep } = censusOf(corpus);
+  const width = strata.length + 1;
+  const counts = new Uint32Array(groups * width);
+  for (let row = 0, step = 0; row < corpus.rowCount; row++) {
+    const first = groupOfRow[row] * width;
+    for (const end = corpus.stepStart[row + 1]; step < end; step++) counts[first + stratumOfStep[step]]++;
+  }
+  return Array.from({ length: groups }, (_, group) => [
+    ...counts.subarray(group * width, (group + 1) * width - 1),
+  ]);
+}
+
+export function mcAt({ columns }: Corpus, step: number): McScore {
+  const known = (count: number): number | undefined => (count === unknownCount ? undefined : count);
+  return {
+    score: columns.score[step],
+    correct: known(columns.correct[step]),
+    total: known(columns.total[step]),
+  };
+}
+
+export function priorOf({ settings }: Workbench): Prior {
+  return { a: settings.priorSuccesses, b: settings.priorFailures, tau: settings.pseudoPositiveRate };
+}

@@ -1,0 +1,170 @@
+import { noLabel } from '../../corpus/columns';
+import { UserError } from '../../domain/errors';
+import { cellNames, type CellName } from '../../domain/evaluation/metrics';
+import type { EvaluationReport } from '../../domain/evaluation/report';
+import type { Job } from '../../domain/job';
+import { plural } from '../../domain/wording';
+import type { Choice, EvaluationChoices } from '../../protocol/review-views';
+import type { Dataset } from '../dataset';
+import { forEachMarkedRow } from '../labels/label-columns';
+import { chosenScoreSet, modelColumns } from '../model-scores';
+import { judge, type Judging } from './judging';
+import { projectVerdicts } from './verdicts';
+
+export interface EvaluationRequest extends Judging {
+  /** `file`, `project`, or an annotator's name. */
+  labels?: string;
+  /** `mc`, `mc-label`, or a score set's key or name. The second, if any, is compared with the first. */
+  judges: string[];
+}
+
+const fileLabels = { id: 'file', name: "the file's labels" };
+const projectLabels = { id: 'project', name: "this project's labels" };
+const mcJudges = [
+  { id: 'mc-label', name: 'MC label (k > 0)' },
+  { id: 'mc', name: 'MC score' },
+];
+
+const hasFileLabels = ({ corpus }: Dataset): boolean =>
+  corpus.columns.fileLabel.some((label) => label !== noLabel);
+
+/** The score set that the editor shows comes first. Made-up scores are offered only where they were made up. */
+function scoreSetChoices(dataset: Dataset): Choice[] {
+  const chosen = chosenScoreSet(dataset);
+  const others = dataset.workbench.project.scores
+    .sets()
+    .filter(({ key, kind }) => key !== chosen?.key && kind !== 'synthetic');
+  return [chosen ?? [], others].flat().map(({ key, name }) => ({ id: key, name }));
+}
+
+export async function evaluationChoices(dataset: Dataset, job: Job): Promise<EvaluationChoices> {
+  const annotators = new Set<string>();
+  await forEachMarkedRow(dataset, job, (_, marks) => {
+    for (const { label, annotator } of marks) if (label !== null) annotators.add(annotator);
+  });
+  const each = [...annotators].sort().map((name) => ({ id: name, name: `the labels of ${name}` }));
+  return {
+    labels: [
+      hasFileLabels(dataset) ? fileLabels : [],
+      each.length > 0 ? projectLabels : [],
+      each.length > 1 ? each : [],
+    ].flat(),
+    judges: [...scoreSetChoices(dataset), ...(dataset.corpus.hasMc ? mcJudges : [])],
+  };
+}
+
+interface HumanLabels {
+  name: string;
+  label: Int8Array;
+  disputed: number;
+  /** The steps that a review queue chose. */
+  queued: Set<number>;
+}
+
+async function humanLabels(dataset: Dataset, id: string, job: Job): Promise<HumanLabels> {
+  const { corpus } = dataset;
+  if (id === fileLabels.id) {
+    if (!hasFileLabels(dataset)) throw new UserError("This data set's files hold no step labels.");
+    return { name: fileLabels.name, label: corpus.columns.fileLabel, disputed: 0, queued: new Set() };
+  }
+  const everyone = id === projectLabels.id;
+  const verdicts = await projectVerdicts(dataset, everyone ? 'majority' : { annotator: id }, job);
+  const label = new Int8Array(corpus.stepCount).fill(noLabel);
+  for (const verdict of verdicts) label[verdict.index] = verdict.label ?? noLabel;
+  const queued = verdicts.filter(({ votes }) =>
+    votes.some(({ queue }) => /^(hunt|estimate)-/.test(queue ?? '')),
+  );
+  return {
+    name: everyone ? projectLabels.name : `the labels of ${id}`,
+    label,
+    disputed: verdicts.filter((verdict) => verdict.label === undefined).length,
+    queued: new Set(queued.map(({ index }) => index)),
+  };
+}
+
+async function scoresOf(
+  dataset: Dataset,
+  id: string,
+  job: Job,
+): Promise<{ name: string; scores: Float64Array }> {
+  const { corpus, workbench } = dataset;
+  const mc = mcJudges.find((each) => each.id === id);
+  if (mc) {
+    const scores = corpus.columns.score.map((_, step) => corpus.measuredMc(step));
+    return {
+      name: mc.name,
+      scores: id === 'mc' ? scores : scores.map((score) => Math.sign(Math.max(0, score))),
+    };
+  }
+  const sets = workbench.project.scores.sets();
+  const found = sets.filter(({ key, name }) => key === id || name === id);
+  if (found.length > 1)
+    throw new UserError(
+      `Several score sets are named "${id}". Give a key: ${found.map(({ key }) => key).join(', ')}.`,
+    );
+  if (found.length === 0) {
+    const known = [...sets.map(({ name }) => `"${name}"`), ...mcJudges.map((each) => each.id)].join(', ');
+    throw new UserError(
+      `There is no score set "${id}". There are ${known}. Scores in a file must be imported first.`,
+    );
+  }
+  // A scoring job may add to these columns while the evaluation pauses.
+  return { name: found[0].name, scores: (await modelColumns(dataset, found[0].key, job)).score.slice() };
+}
+
+/** The newest model's scores, else MC itself. */
+export function defaultJudge(dataset: Dataset): string {
+  const key = chosenScoreSet(dataset)?.key ?? (dataset.corpus.hasMc ? 'mc-label' : undefined);
+  if (key === undefined)
+    throw new UserError('There are no scores to judge. Score the rollouts with a model, or import scores.');
+  return key;
+}
+
+export async function evaluateDataset(
+  dataset: Dataset,
+  request: EvaluationRequest,
+  job: Job,
+): Promise<EvaluationReport> {
+  const { corpus } = dataset;
+  const human = await humanLabels(
+    dataset,
+    request.labels ?? (hasFileLabels(dataset) ? fileLabels.id : projectLabels.id),
+    job,
+  );
+  const models = [];
+  for (const id of request.judges) models.push(await scoresOf(dataset, id, job));
+  const { questions } = await dataset.content(job);
+  const columns = {
+    stepStart: corpus.stepStart,
+    sourceOf: (row: number) => corpus.sourceOf(row),
+    questionOf: (row: number) => questions.at(row),
+    label: human.label,
+    models,
+  };
+  const { evaluation, leftOut, indexes, cells } = await judge(columns, request, job);
+  const queued = indexes.filter((index) => human.queued.has(index)).length;
+  return {
+    ...evaluation,
+    labels: human.name,
+    leftOut: { ...leftOut, disputed: human.disputed },
+    notes:
+      queued > 0
+        ? [
+            `${plural(queued, 'label comes', 'labels come')} from review queues, which favour low MC scores. These figures describe the labelled steps, not the data set.`,
+          ]
+        : [],
+    filters: models.map(({ name }, model) => {
+      const filters = cellNames.map((cell, place) => {
+        const title = `${name}${model === 0 ? '' : ' (compared)'}: ${cell.replace(/[A-Z]/, ' $&').toLowerCase()}s`;
+        return [
+          cell,
+          dataset.nameSteps(
+            title,
+            indexes.filter((_, at) => cells[model][at] === place),
+          ),
+        ];
+      });
+      return Object.fromEntries(filters) as Record<CellName, string>;
+    }),
+  };
+}

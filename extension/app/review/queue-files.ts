@@ -1,0 +1,129 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { messageOf, UserError } from '../../domain/errors';
+import { sameFrame, type Queue } from '../../domain/review/queue';
+import { strata } from '../../domain/review/strata';
+import { writeAtomically } from '../../platform/atomic-file';
+import type { Dataset } from '../dataset';
+import type { Workbench } from '../workbench';
+import { censusOf } from './census';
+
+const formatVersion = 1;
+
+const count = z.int().min(0);
+const item = z.object({
+  rollout: z.string(),
+  step: count,
+  mc: z.object({ score: z.number(), correct: count.optional(), total: count.optional() }),
+});
+const common = z.object({
+  id: z.string(),
+  name: z.string(),
+  created: z.string(),
+  paths: z.array(z.string()),
+  frame: z.object({ rollouts: count, steps: count, population: z.array(count).length(strata.length) }),
+});
+const queueSchema = z.discriminatedUnion('kind', [
+  common.extend({
+    kind: z.literal('hunt'),
+    filter: z.string(),
+    prior: z.object({ a: z.number(), b: z.number(), tau: z.number() }),
+    model: z.object({ name: z.string(), threshold: z.number() }).optional(),
+    items: z.array(item.extend({ model: z.number().optional() })),
+  }),
+  common.extend({
+    kind: z.literal('estimate'),
+    seed: z.int(),
+    items: z.array(
+      item.extend({
+        question: z.string(),
+        stratum: count.max(strata.length - 1),
+        inclusionProbability: z.number(),
+      }),
+    ),
+  }),
+]);
+
+/** A queue's file never changes, so it is read once. */
+const parsed = new Map<string, Queue>();
+
+function folderOf({ project }: Workbench): string {
+  return join(project.folder, 'queues');
+}
+
+function readQueue(path: string): Queue {
+  try {
+    const stored = z.looseObject({ version: z.int() }).parse(JSON.parse(readFileSync(path, 'utf8').trim()));
+    if (stored.version > formatVersion)
+      throw new UserError(
+        `${path} has format version ${stored.version}, from a newer PRM Lens. Update PRM Lens to open it.`,
+      );
+    return queueSchema.parse(stored);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    const cause =
+      error instanceof z.ZodError ? z.prettifyError(error).split('\n', 2).join(' ') : messageOf(error);
+    throw new UserError(`The queue ${path} cannot be read (${cause}). Restore the file, or move it away.`);
+  }
+}
+
+function storedQueues(workbench: Workbench): { path: string; queue: Queue }[] {
+  const folder = folderOf(workbench);
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.json$/.test(name)) : [];
+  return names.map((name) => {
+    const path = join(folder, name);
+    const queue = parsed.get(path) ?? readQueue(path);
+    parsed.set(path, queue);
+    return { path, queue };
+  });
+}
+
+/** Those drawn from these paths, or from the same data elsewhere. Oldest first. */
+export function queuesOf({ workbench, paths, corpus }: Dataset): Queue[] {
+  const distinct = new Map(storedQueues(workbench).map(({ queue }) => [queue.id, queue]));
+  return [...distinct.values()]
+    .filter(
+      (queue) =>
+        queue.paths.join('\n') === paths.join('\n') || sameFrame(queue.frame, censusOf(corpus).frame),
+    )
+    .sort((a, b) => a.created.localeCompare(b.created));
+}
+
+export function queueById(dataset: Dataset, id: string): Queue {
+  const queue = queuesOf(dataset).find((each) => each.id === id);
+  if (!queue) throw new UserError('That queue is no longer there. Start another.');
+  return queue;
+}
+
+/** All that a new queue has in common with the other kind. */
+export function newQueueHead<Kind extends Queue['kind']>(
+  dataset: Dataset,
+  kind: Kind,
+): Pick<Queue, 'id' | 'name' | 'created' | 'paths' | 'frame'> & { kind: Kind } {
+  const numbers = queuesOf(dataset).map((queue) =>
+    queue.kind === kind ? Number(/\d*$/.exec(queue.name)?.[0]) : 0,
+  );
+  return {
+    kind,
+    id: `${kind}-${randomBytes(4).toString('hex')}`,
+    name: `${kind === 'hunt' ? 'Hunt' : 'Estimate'} ${Math.max(0, ...numbers) + 1}`,
+    created: new Date().toISOString(),
+    paths: [...dataset.paths],
+    frame: censusOf(dataset.corpus).frame,
+  };
+}
+
+export async function saveQueue(workbench: Workbench, queue: Queue): Promise<void> {
+  const path = join(folderOf(workbench), `${queue.id}.json`);
+  await writeAtomically(path, `${JSON.stringify({ version: formatVersion, ...queue })}\n`);
+  parsed.set(path, queue);
+  workbench.notify('queues');
+}
+
+/** Its labels stay. */
+export function deleteQueue(workbench: Workbench, id: string): void {
+  for (const { path, queue } of storedQueues(workbench)) if (queue.id === id) rmSync(path);
+  workbench.notify('queues');
+}

@@ -1,0 +1,37 @@
+import { UserError } from '../../domain/errors';
+import type { Job } from '../../domain/job';
+import { eachMeasure, subsetDifference } from '../../domain/review/noise';
+import { defaultSelection } from '../../domain/selection';
+import type { SubsetNoise } from '../../domain/review/noise-report';
+import type { Dataset } from '../dataset';
+import { selectRows } from '../select/selection';
+import { populationsBy } from './census';
+import { estimateSample } from './estimate-sample';
+import { figuresOf } from './noise-report';
+import { isLabelled, stepCount } from './noise-rows';
+
+/** Only the labels that fell inside the subset speak for it: BIS may well keep the cleaner steps of a stratum. */
+export async function subsetNoise(
+  dataset: Dataset,
+  { ratio, alpha }: { ratio: number; alpha: number },
+  job: Job,
+): Promise<SubsetNoise> {
+  const { steps, population, current } = await estimateSample(dataset, job);
+  if (!current)
+    throw new UserError('The data set has changed since its sample was drawn. Start a new Estimate.');
+  const { kept } = await selectRows(dataset, { ...defaultSelection, method: 'bis', ratio, alpha }, job);
+  const [outside, inside] = [0, 1].map((side) =>
+    steps.filter(({ row }) => row !== undefined && kept[row] === side),
+  );
+  const [, subset] = populationsBy(dataset.corpus, kept, 2);
+  return {
+    ratio,
+    alpha,
+    labelled: stepCount(dataset, 'labelled in the BIS subset', inside.filter(isLabelled)),
+    bis: figuresOf({ dataset, steps: inside, population: subset }),
+    random: figuresOf({ dataset, steps, population }),
+    difference: eachMeasure(dataset.workbench.settings.lowMcCutoff, (measure) =>
+      subsetDifference(inside, outside, { subset, whole: population }, measure),
+    ),
+  };
+}

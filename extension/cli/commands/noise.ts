@@ -1,0 +1,46 @@
+import type { Command } from 'commander';
+import { UserError } from '../../domain/errors';
+import { inContext, numberOption, subcommand, type CommonOptions } from '../context';
+import { print } from '../output';
+
+interface NoiseOptions extends CommonOptions {
+  source?: string;
+  ratio: number;
+  alpha: number;
+}
+
+export function addNoiseCommand(program: Command): void {
+  subcommand(
+    program,
+    'noise <paths...>',
+    "how often a data set's MC labels are wrong, from its Estimate queues",
+  )
+    .option('--source <name>', 'give the figures for one source')
+    .option(
+      '--ratio <share>',
+      'the size of the BIS subset that is set against a random one',
+      numberOption(0.0001, 1),
+      0.25,
+    )
+    .option('--alpha <number>', "that subset's α", numberOption(0, 1), 0.05)
+    .action((paths: string[], options: NoiseOptions) =>
+      inContext(options, async ({ job, open }) => {
+        const dataset = await open(paths);
+        const report = await (
+          await import('../../app/review/noise-report')
+        ).noiseReport(dataset, options, job);
+        if (report.labelled === 0 && options.source === undefined) {
+          throw new UserError(
+            `${dataset.workbench.project.folder} has no Estimate labels for this data set. Run "PRM Lens: Review Low-MC Positives" in VS Code, and start an Estimate.`,
+          );
+        }
+        const { subsetNoise } = await import('../../app/review/subset-noise');
+        const subset =
+          report.current && options.source === undefined
+            ? await subsetNoise(dataset, options, job)
+            : undefined;
+        const { noiseJson, noiseText } = await import('../noise-output');
+        print(options, noiseJson(report, subset), noiseText(report, subset));
+      }),
+    );
+}
