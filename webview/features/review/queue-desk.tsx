@@ -1,0 +1,146 @@
+import { useEffect, useRef, useState, type ReactElement } from 'react';
+import { messageOf } from '../../../extension/domain/errors';
+import { describeProgress } from '../../../extension/domain/review/queue-wording';
+import { formatCount, formatDuration, plural } from '../../../extension/domain/wording';
+import type { QueueSummary } from '../../../extension/protocol/review-views';
+import { call } from '../../host/client';
+import { useCall } from '../../host/queries';
+import { useView } from '../../host/view-context';
+import { Button, Icon, IconButton, LinkButton } from '../../ui/controls';
+import { Banner, Busy } from '../../ui/layout';
+import type { Desk, DeskState } from '../inspector/desk';
+import { Inspector } from '../inspector/inspector';
+import { useUnsaved } from '../inspector/outbox';
+import type { Route } from '../inspector/route';
+import { useDesk } from '../inspector/use-desk';
+
+/** A desk on a queue, and the reasons for each stop that it has loaded. */
+function useQueueDesk(queue: string): [Desk, DeskState, string[]] {
+  const reasons = useRef(new Map<number, string[]>()).current;
+  const route: Route = {
+    advance: 'stop',
+    oneStep: true,
+    queue,
+    async load(position) {
+      const stop = await call('review.stop', { queue, position });
+      if (stop) reasons.set(position, stop.reasons);
+      return stop && { view: stop.view, matched: [stop.step] };
+    },
+    locate: (rollout, step) => call('review.locate', { queue, rollout, step }),
+    async seek(to, { position }) {
+      if (to === 'disagreement') return undefined;
+      const { next } = await call('review.progress', { queue, after: position });
+      return next === undefined ? undefined : { position: next };
+    },
+    save: (view, edits) => call('review.answer', { queue, rollout: view.id, edits }),
+    async refresh(view) {
+      const { position } = desk.state;
+      const stop = await call('review.stop', { queue, position });
+      // The next stop may be another step of the same rollout, which is cut elsewhere.
+      return stop && position === desk.state.position ? stop.view : (desk.state.view ?? view);
+    },
+  };
+  const [desk, state] = useDesk(route);
+  return [desk, state, reasons.get(state.position) ?? []];
+}
+
+function describePace({ secondsPerLabel, total, labelled, skipped }: QueueSummary): string | undefined {
+  if (secondsPerLabel === undefined) return undefined;
+  const left = (total - labelled - skipped) * secondsPerLabel;
+  return `${secondsPerLabel.toFixed(1)} s a label${left > 0 ? ` · ${formatDuration(left)} left` : ''}`;
+}
+
+function Ending({ progress, desk }: { progress: QueueSummary; desk: Desk }): ReactElement {
+  const { show, summary } = useView();
+  const { name, kind, total, labelled, skipped, negative, next } = progress;
+  if (next !== undefined) {
+    return (
+      <Banner kind="info" actions={<Button onClick={() => desk.goTo(next)}>Go Back to Them</Button>}>
+        This is the end of {name}, with {plural(total - labelled - skipped, 'step')} still open.
+      </Banner>
+    );
+  }
+  const onward = kind === 'estimate' ? 'Show the Noise' : 'Show the Corrections';
+  const argument = kind === 'hunt' ? 'corrections' : undefined;
+  return (
+    <Banner
+      kind="info"
+      actions={!summary.blind && <Button onClick={() => show({ tab: 'noise', argument })}>{onward}</Button>}
+    >
+      {name} is done.
+      {kind === 'hunt' && ` You called ${formatCount(negative)} of ${plural(labelled, 'step')} wrong.`}
+    </Banner>
+  );
+}
+
+export function QueueDesk({ queue, onLeave }: { queue: string; onLeave: () => void }): ReactElement {
+  const { show } = useView();
+  const [desk, state, reasons] = useQueueDesk(queue);
+  const { data: progress, ...asking } = useCall(
+    'review.progress',
+    { queue },
+    { topics: ['labels', 'queues'] },
+  );
+  const unsaved = useUnsaved();
+  const [failure, setFailure] = useState<string>();
+  // A cached answer would be the place where the queue stood when the tab was last open.
+  useEffect(() => {
+    call('review.progress', { queue }).then(
+      ({ next }) => desk.goTo(next ?? 0),
+      (error: unknown) => setFailure(messageOf(error)),
+    );
+  }, [desk, queue]);
+
+  const error = asking.error?.message ?? failure;
+  const { view, position, step: focus } = state;
+  return (
+    <div className="queue-desk">
+      <div className="queue-bar">
+        <IconButton icon="arrow-left" label="All queues" onClick={onLeave} />
+        {progress && (
+          <>
+            <h2>{progress.name}</h2>
+            {view && <span>#{formatCount(position + 1)}</span>}
+            <progress
+              aria-label="Progress"
+              value={progress.labelled + progress.skipped}
+              max={progress.total}
+            />
+            <span className="muted" role="status">
+              {[describeProgress(progress), describePace(progress)].filter(Boolean).join(' · ')}
+            </span>
+            <span className="spacer" />
+            {view && !view.blind && (
+              <LinkButton onClick={() => show({ filter: `id:${view.id}` })}>Open in the list</LinkButton>
+            )}
+          </>
+        )}
+      </div>
+      {error && <Banner kind="error">{error}</Banner>}
+      {progress && progress.missing > 0 && (
+        <Banner kind="warning">
+          {plural(progress.missing, 'step')} of this queue left the data set when its files changed.
+        </Banner>
+      )}
+      {progress &&
+        unsaved.length === 0 &&
+        (progress.next === undefined || (state.ended && !asking.fetching)) && (
+          <Ending progress={progress} desk={desk} />
+        )}
+      <Inspector
+        desk={desk}
+        state={state}
+        stepExtra={(_, step) =>
+          step === focus && (
+            <p className="queue-reason">
+              <Icon name={reasons.length > 0 ? 'search' : 'question'} />{' '}
+              {reasons.join(' ') || 'Is this step correct, given the image and the question?'}
+            </p>
+          )
+        }
+      >
+        {!progress && !error && <Busy progress={asking.progress} />}
+      </Inspector>
+    </div>
+  );
+}
