@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '../domain/errors';
 import { errorTags, type LabelEvent } from '../domain/marks';
+import { numberOf } from './fields';
 import { limits } from './limits';
 import { parseRecord } from './line';
 
@@ -9,13 +10,31 @@ const optional = <Schema extends z.ZodType>(
 ): z.ZodType<NonNullable<z.output<Schema>> | undefined> =>
   schema.nullish().transform((value) => value || undefined);
 
+const numeric = (value: unknown): unknown => (typeof value === 'string' ? (numberOf(value) ?? value) : value);
+
+/** Python and pandas also write a space for the T, and an offset without its colon. */
+const isoSpelling = (time: string): string =>
+  time
+    .trim()
+    .replace(' ', 'T')
+    .replace(/([+-]\d\d)(\d\d)$/, '$1:$2');
+
 const eventSchema = z
   .object({
     rollout: z.string().regex(/^[0-9a-f]{32}$/, 'expected 32 hexadecimal digits'),
-    step: z.int().min(0).max(limits.stepsInRollout).nullable(),
-    label: z.literal([1, 0, -1, null]),
+    step: z.preprocess(numeric, z.int().min(0).max(limits.stepsInRollout).nullable()),
+    label: z.preprocess(numeric, z.literal([1, 0, -1, null])),
     annotator: z.string().trim().min(1),
-    time: z.iso.datetime({ offset: true }).transform((time) => new Date(time).toISOString()),
+    time: z
+      .string()
+      .transform(isoSpelling)
+      .pipe(
+        z.iso.datetime({
+          offset: true,
+          error: 'expected a time with its zone, such as 2026-01-31T09:30:00Z',
+        }),
+      )
+      .transform((time) => new Date(time).toISOString()),
     blind: z.boolean().default(false),
     tag: optional(z.enum(errorTags)),
     note: optional(z.string()),
@@ -28,6 +47,8 @@ const eventSchema = z
   });
 
 export function parseLabelEvent(line: Buffer): LabelEvent {
+  if (/^\s*\[/.test(line.toString('utf8', 0, 16)))
+    throw new UserError('it begins a JSON array, and label events stand one to a line');
   const parsed = eventSchema.safeParse(parseRecord(line));
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues;
