@@ -6,6 +6,7 @@ import { checkNotEmpty, indexCorpus } from '../corpus/indexing';
 import { quoteValue } from '../domain/filter-syntax';
 import { unwatchedJob, type Job } from '../domain/job';
 import type { DatasetOptions } from '../protocol/views';
+import { readFieldMaps } from './formats/field-maps';
 import { SharedWork } from './shared-work';
 import type { Workbench } from './workbench';
 
@@ -68,7 +69,7 @@ export async function openDataset(
   job: Job,
   options: Partial<DatasetOptions> = {},
 ): Promise<Dataset> {
-  const corpus = await indexCorpus(paths, job);
+  const corpus = await indexCorpus(paths, job, undefined, readFieldMaps(workbench));
   checkNotEmpty(corpus);
   return new Dataset(
     workbench,

@@ -1,3 +1,4 @@
+import type { Corpus } from '../../corpus/corpus';
 import { fileState } from '../../corpus/file-state';
 import { checkNotEmpty, indexCorpus } from '../../corpus/indexing';
 import { listDataFiles } from '../../corpus/source-files';
@@ -6,6 +7,7 @@ import { unwatchedJob, type Progress } from '../../domain/job';
 import type { Topic } from '../../protocol/notices';
 import type { DatasetOptions } from '../../protocol/views';
 import { Dataset } from '../dataset';
+import { fieldMapsPath, readFieldMaps } from '../formats/field-maps';
 import { addSampleScores } from '../sample';
 import { waitFor } from '../shared-work';
 import type { Workbench } from '../workbench';
@@ -145,14 +147,20 @@ export class LiveDataset {
       this.indexing = progress;
       this.notify('indexing');
     };
-    const corpus = await indexCorpus(this.paths, { signal, report }, (soFar) => {
+    const showPartial = (soFar: () => Corpus): void => {
       if (this.whole || Date.now() < due) return;
       const partial = soFar();
       if (partial.rowCount === 0) return;
       this.current = new Dataset(this.workbench, this.paths, partial, this.options, this.lifetime.signal);
       due = Date.now() + partialMilliseconds;
       this.notify('dataset');
-    });
+    };
+    const corpus = await indexCorpus(
+      this.paths,
+      { signal, report },
+      showPartial,
+      readFieldMaps(this.workbench),
+    );
     checkNotEmpty(corpus);
     const dataset = new Dataset(this.workbench, this.paths, corpus, this.options, this.lifetime.signal);
     this.current = dataset;
@@ -167,7 +175,7 @@ export class LiveDataset {
 
   private describeFiles(): string {
     try {
-      return listDataFiles(this.paths)
+      return [...listDataFiles(this.paths), fieldMapsPath(this.workbench)]
         .map((path) => `${path} ${fileState(path)?.signature}`)
         .join('\n');
     } catch (error) {
