@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { LiveDataset } from '../app/browse/live-dataset';
 import { unlessProjectFails } from '../app/browse/rollout-view';
 import { defaultOptions } from '../app/dataset';
+import { remeasurementBook } from '../app/sampling/remeasurements';
 import { Workbench } from '../app/workbench';
 import { checkOutput, writeAtomically } from '../platform/atomic-file';
 import type { EngineStart } from '../protocol/calls/workspace';
@@ -77,6 +78,7 @@ export class Session {
     for (const [topic, read] of [
       ['labels', () => labels.refresh()],
       ['scores', () => scores.revision()],
+      ['remeasurements', () => remeasurementBook(this.workbench).revision()],
     ] as const) {
       const revision = unlessProjectFails(read);
       if (revision !== this.revisions.get(topic)) this.notify(topic);

@@ -1,0 +1,135 @@
+import { candidateFlags, judgeCandidate } from '../../corpus/candidate-facts';
+import { rolloutId } from '../../corpus/identity';
+import {
+  majorityChoice,
+  methods,
+  questionAccuracy,
+  ranked,
+  sizesUpTo,
+  type Aggregate,
+  type Candidate,
+  type Draw,
+} from '../../domain/best-of-n';
+import { binomialInterval } from '../../domain/beta';
+import { UserError } from '../../domain/errors';
+import type { Job } from '../../domain/job';
+import type { BestOfNReport, RankedQuestion } from '../../protocol/calls/best-of-n';
+import { rememberShown } from '../browse/shown-rollouts';
+import type { Dataset } from '../dataset';
+import { contestOf, type RowCandidate } from './contest';
+
+/** Accuracy against N, for each way of choosing among a question's candidates. */
+export async function reportBestOfN(
+  dataset: Dataset,
+  { scores, draw }: { scores?: string; draw: Draw },
+  job: Job,
+): Promise<BestOfNReport> {
+  const { facts, source, sources, leftOut, questions } = await contestOf(dataset, scores, job);
+  const allSizes = sizesUpTo(facts.groups.reduce((most, rows) => Math.max(most, rows.length), 1));
+  const sums = allSizes.map(() => ({ fewer: 0, right: methods.map(() => 0) }));
+  const counts = { questions: 0, candidates: 0, judgedByFile: 0, unreadable: 0 };
+  let [passes, largest] = [0, 0];
+  for await (const some of questions()) {
+    for (const candidates of some) {
+      counts.questions++;
+      largest = Math.max(largest, candidates.length);
+      for (const { row, right, vote } of candidates) {
+        counts.candidates++;
+        if (facts.flags[row] & candidateFlags.judgedByFile) counts.judgedByFile++;
+        if (vote === undefined) counts.unreadable++;
+        if (right) passes += 1 / candidates.length;
+      }
+      questionAccuracy(candidates, allSizes, draw).forEach((accuracy, at) => {
+        sums[at].fewer += Number(candidates.length < allSizes[at]);
+        accuracy.forEach((chance, method) => (sums[at].right[method] += chance));
+      });
+    }
+  }
+  if (counts.questions === 0) {
+    throw new UserError(
+      leftOut.unscored > 0
+        ? `No question has a score for each of its candidates in "${source.name}". Score the rest first.`
+        : 'The file gives neither reference answers nor whether candidates are right, so no accuracy can be had.',
+    );
+  }
+  const points = sums
+    .map(({ fewer, right }, at) => {
+      const accuracy = methods.map((method, column) => {
+        const sum = Math.min(right[column], counts.questions);
+        return [method, { value: sum / counts.questions, ...binomialInterval(sum, counts.questions) }];
+      });
+      return {
+        n: allSizes[at],
+        fewer,
+        accuracy: Object.fromEntries(accuracy) as BestOfNReport['points'][0]['accuracy'],
+      };
+    })
+    .filter((_, at) => at === 0 || allSizes[at - 1] < largest);
+  return {
+    source: { key: source.key, name: source.name },
+    sources,
+    ...counts,
+    ...leftOut,
+    passAt1: passes / counts.questions,
+    points,
+  };
+}
+
+/** One question's candidates, best first. */
+export async function rankQuestion(
+  dataset: Dataset,
+  view: { scores?: string; aggregate: Aggregate; missed: boolean; position: number; limit: number },
+  job: Job,
+): Promise<RankedQuestion> {
+  const { corpus } = dataset;
+  const { source, questions } = await contestOf(dataset, view.scores, job);
+  const isMissed = (all: Candidate[]): boolean =>
+    all.some(({ right }) => right) && !ranked(all, view.aggregate)[0].right;
+  let [of, found]: [number, RowCandidate[] | undefined] = [0, undefined];
+  for await (const some of questions()) {
+    for (const candidates of view.missed ? some.filter(isMissed) : some)
+      if (of++ <= view.position) found = candidates;
+  }
+  if (!found) return { of };
+  const all = found;
+  const winningVote = majorityChoice(all)?.vote;
+  const { question, answer: reference, images } = corpus.read(all[0].row);
+  const candidates = ranked(all, view.aggregate)
+    .slice(0, view.limit)
+    .map((candidate) => {
+      const { row, right, scores, vote } = candidate;
+      const rollout = corpus.read(row);
+      const id = rolloutId(rollout);
+      rememberShown(id, { rollout, file: corpus.fileOf(row) });
+      const steps = rollout.steps.map(({ text }, step) => {
+        const score = source.scores[corpus.stepStart[row] + step];
+        return { text, score: Number.isNaN(score) ? undefined : score };
+      });
+      const majority = vote !== undefined && vote === winningVote;
+      return {
+        id,
+        row,
+        right,
+        scores,
+        steps,
+        majority,
+        number: all.indexOf(candidate) + 1,
+        answer: judgeCandidate(rollout).answer,
+      };
+    });
+  const filter = `question:${(await dataset.content(job)).questions.at(all[0].row)}`;
+  const right = all.filter((candidate) => candidate.right).length;
+  return {
+    of,
+    shown: {
+      question,
+      reference,
+      images,
+      file: corpus.fileOf(all[0].row).path,
+      filter,
+      count: all.length,
+      right,
+      candidates,
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { runCli, startCli } from '../support/cli';
+import { refuse, startScriptedServer, type Script } from '../support/scripted-server';
+import { parseJsonLines, tempFolder, toJsonLines } from '../support/temp';
+
+const step = (text: string, correct: number) => ({
+  step: text,
+  score: correct / 16,
+  num_mc_correct: correct,
+  num_mc_total: 16,
+});
+const rollout = {
+  question: 'How many?',
+  answer: '7',
+  steps_with_score: [
+    step('Sure. [16]', 16),
+    step('Unlucky. [12]', 1),
+    step('Borderline. [2]', 1),
+    step('Lucky. [0]', 1),
+  ],
+};
+
+async function setUp(script: Script = {}, rows: unknown[] = [rollout]) {
+  const server = await startScriptedServer(script);
+  onTestFinished(server.close);
+  const cwd = tempFolder({ 'a.jsonl': toJsonLines(rows) });
+  const args = (...more: string[]) => [
+    'remeasure',
+    'a.jsonl',
+    '--where',
+    'is:low-mc',
+    '--endpoint',
+    server.endpoint,
+    '--model',
+    'scripted',
+    '--json',
+    ...more,
+  ];
+  const remeasure = async (...more: string[]) => JSON.parse((await runCli(args(...more), { cwd })).stdout);
+  const matches = async (filter: string) =>
+    JSON.parse((await runCli(['list', 'a.jsonl', '--where', filter, '--json'], { cwd })).stdout).matches;
+  return { server, cwd, args, remeasure, matches };
+}
+
+test('a step stops once its interval clears the threshold, and is sampled once however often it is in the file', async () => {
+  const { server, cwd, remeasure, matches } = await setUp({}, [rollout, rollout]);
+  expect(await remeasure('--dry-run')).toMatchObject({ steps: 3, requests: 12 });
+  // At 98.75 %, the upper end of 0/32 is 1 − 0.00625^(1/32) = 0.147, and that of 0/48 is 0.100.
+  expect(await remeasure()).toMatchObject({
+    above: 1,
+    open: 1,
+    below: 1,
+    sampled: { correct: 12 + 8, total: 16 + 64 + 48, cutOff: 8, unreadable: 8 },
+  });
+  expect(await matches('mc:1/16 remeasured:0')).toBe(2);
+  expect(await matches('mc:1 is:remeasured')).toBe(0);
+  expect(await remeasure()).toMatchObject({ above: 1, open: 1, below: 1, sampled: { total: 0 } });
+  expect(server.choices).toBe(128);
+  expect(parseJsonLines(readFileSync(join(cwd, 'a.jsonl'), 'utf8'))).toEqual([rollout, rollout]);
+});
+
+test('counts stay apart for each model, temperature and reference answer', async () => {
+  const { cwd, remeasure, matches } = await setUp();
+  await remeasure();
+  expect(await remeasure('--model', 'other')).toMatchObject({ policy: 'other', sampled: { total: 128 } });
+  expect(await remeasure('--temperature', '0.7')).toMatchObject({
+    policy: 'scripted at temperature 0.7',
+    sampled: { total: 128 },
+  });
+  writeFileSync(join(cwd, 'a.jsonl'), toJsonLines([{ ...rollout, answer: '8' }]));
+  expect(await matches('is:remeasured')).toBe(0);
+});
+
+test('a failed request is no wrong answer, and a killed job goes on where it was', async () => {
+  const { server, cwd, args, remeasure, matches } = await setUp({
+    interfere: (_, response) => refuse(response, 400, 'No'),
+  });
+  expect(await remeasure()).toMatchObject({ failed: { count: 1 }, sampled: { total: 0 } });
+  expect(await matches('is:remeasured')).toBe(0);
+
+  server.script = { interfere: ({ soFar }) => !soFar?.endsWith('[12]') };
+  const { child, result } = startCli(args(), { cwd });
+  await expect.poll(() => matches('remeasured:12/16'), { timeout: 20_000 }).toBe(1);
+  child.kill('SIGKILL');
+  await result;
+  server.script = {};
+  expect(await remeasure()).toMatchObject({ above: 1, sampled: { total: 112 } });
+});
