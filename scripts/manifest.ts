@@ -8,6 +8,7 @@ import {
   type CommandDeclaration,
   type SettingDeclaration,
 } from '../extension/manifest/declarations';
+import { packEnding, packViewType } from '../extension/manifest/evalset';
 import { walkthrough } from '../extension/manifest/walkthrough';
 
 const commandList = Object.entries<CommandDeclaration>(commands).map(([id, command]) => ({
@@ -42,6 +43,12 @@ function contributes(): object {
         displayName: 'PRM Lens',
         selector: [{ filenamePattern: `*.{${dataFileEndings.join(',')}}` }],
         priority: 'option',
+      },
+      {
+        viewType: packViewType,
+        displayName: 'PRM Lens Pack',
+        selector: [{ filenamePattern: `*.${packEnding}` }],
+        priority: 'default',
       },
     ],
     viewsContainers: { activitybar: [{ id: 'prmLens', title: 'PRM Lens', icon: 'media/activity.svg' }] },

@@ -5,6 +5,7 @@ import { registerCommands } from './commands';
 import { DatasetEditors } from './dataset-editors';
 import { Caller, EngineClient } from './engine-client';
 import { logError } from './feedback';
+import { registerPackEditor } from './pack-editor';
 import { registerRawLines } from './raw-lines';
 import { registerSideBar } from './side-bar';
 import { offerCommandLine } from './terminal-path';
@@ -22,6 +23,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     editors.register(),
     registerSideBar(client),
     registerRawLines(),
+    registerPackEditor(),
     ...registerCommands({ context, editors, engine: new Caller(client.request) }),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration('prmLens') && client.reconfigure().catch(logError),

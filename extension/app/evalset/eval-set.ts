@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UserError } from '../../domain/errors';
+import { roleAt } from '../../domain/evalset/places';
 import { planSchema, splitName, type Plan, type Split } from '../../domain/evalset/plan';
 import type { Ballots } from '../../domain/evalset/settlement';
 import type { Project } from '../../store/project';
-import { isSetFolder, layout, readStored, setFolders, setsFolder } from './set-folder';
+import { layout, readStored, setFolders, setsFolder } from './set-folder';
 import { checked, FileMemo } from './stored-files';
 import { readVotes } from './vote-file';
 
@@ -43,10 +44,9 @@ export function rolloutsPath({ folder, plan }: EvalSet): string {
 }
 
 /** The set whose rollouts file these paths are. */
-export function setAt(paths: readonly string[]): EvalSet | undefined {
-  const folder = dirname(paths[0]);
-  const set = paths.length === 1 && isSetFolder(folder) && isPlanned(folder) ? loadSet(folder) : undefined;
-  return set && rolloutsPath(set) === paths[0] ? set : undefined;
+export function setAt(paths: readonly string[]): EvalSet {
+  if (roleAt(paths) === 'lead' && isPlanned(dirname(paths[0]))) return loadSet(dirname(paths[0]));
+  throw new UserError("This is not the lead's copy of an eval set.");
 }
 
 export function ballotsOf({ folder, plan }: EvalSet): Ballots {

@@ -4,6 +4,7 @@ import { addAbortSignal, type Readable } from 'node:stream';
 import { UserError } from '../../domain/errors';
 import { briefOf } from '../../domain/evalset/plan';
 import type { Job } from '../../domain/job';
+import { packEnding } from '../../manifest/evalset';
 import { checkOutput, writeAtomically } from '../../platform/atomic-file';
 import type { EvalSet } from './eval-set';
 import { blindLine, readFrozen } from './frozen-copy';
@@ -47,7 +48,7 @@ export async function writePacks(
   if (stranger)
     throw new UserError(`${set.name} has no annotator ${stranger}. It has ${options.annotators.join(', ')}.`);
   checkOutside(unpublished.folder, out);
-  const paths = names.map((name) => join(out, `${set.name}.${name}.prmpack`));
+  const paths = names.map((name) => join(out, `${set.name}.${name}.${packEnding}`));
   for (const path of paths) checkOutput(path, { inputs: [], force });
   const published = await publishGuideline(unpublished);
   for (const [done, name] of names.entries()) {

@@ -19,6 +19,7 @@ export function summarisePlan(plan: Outline): PlanSummary {
   const rollouts = plan.rollouts.filter(({ part }) => part !== 'none');
   const strata = groupBy(rollouts, ({ source, policy }) => (options.balance === 'policy' ? policy : source));
   return {
+    asked: options.size,
     rollouts: rollouts.length,
     questions: new Set(rollouts.map(({ question }) => question)).size,
     steps: sumOf(rollouts, ({ steps }) => steps),

@@ -145,7 +145,6 @@ export async function planSet(inputs: PlanInputs, options: PlanOptions, job: Job
       ...summarisePlan(plan),
       name: set.name,
       path: rolloutsPath({ folder, plan }),
-      asked: options.size,
     };
   } finally {
     await rm(draft, { recursive: true, force: true });

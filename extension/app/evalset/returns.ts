@@ -5,6 +5,7 @@ import { rowsOf, type SetIdentity } from '../../domain/evalset/plan';
 import type { Imported } from '../../domain/evalset/reports';
 import type { LabelEvent } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
+import { packEnding } from '../../manifest/evalset';
 import { checkOutput, writeAtomically } from '../../platform/atomic-file';
 import { readEventFile } from '../labels/event-files';
 import type { EvalSet } from './eval-set';
@@ -54,7 +55,7 @@ export function importReturns({ folder, plan }: EvalSet, files: string[]): Impor
     ]),
   );
   const events = files.flatMap((file) => {
-    if (file.endsWith('.prmpack'))
+    if (file.endsWith(`.${packEnding}`))
       throw new UserError(`${file} is a pack. Ask its annotator for the file that "Return Labels" writes.`);
     const read = readEventFile(file);
     if (read.length === 0) throw new UserError(`Nothing was imported: ${file} holds no labels.`);

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import { messageOf, UserError } from '../../domain/errors';
 import { writeAtomically } from '../../platform/atomic-file';
 import type { Project } from '../../store/project';
@@ -21,15 +21,8 @@ export const layout = {
   votes: (annotator: string): string => `votes/${annotator}.jsonl`,
 };
 
-const parentName = 'eval-sets';
-
 export function setsFolder(project: Project): string {
-  return join(project.folder, parentName);
-}
-
-/** Of any project: a team may open a shared set from their own windows. */
-export function isSetFolder(folder: string): boolean {
-  return basename(dirname(folder)) === parentName;
+  return join(project.folder, 'eval-sets');
 }
 
 /** A folder whose name begins with a dot is still being written. */

@@ -1,8 +1,17 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { rolloutId } from '../../corpus/identity';
+import { splitState } from '../../domain/evalset/audit';
+import { UserError } from '../../domain/errors';
+import { roleAt } from '../../domain/evalset/places';
 import { briefSchema, type Brief } from '../../domain/evalset/plan';
-import { isSetFolder, layout, readStored } from './set-folder';
+import type { ShareProgress } from '../../domain/evalset/reports';
+import { countEvents, workOn } from '../../domain/evalset/votes';
+import type { RolloutId } from '../../domain/rollout';
+import { readFrozen } from './frozen-copy';
+import { layout, readStored } from './set-folder';
 import { checked, FileMemo } from './stored-files';
+import { readVotes } from './vote-file';
 
 /** One annotator's part of a set, in the set's own folder or unpacked from their pack. */
 export interface Share {
@@ -25,12 +34,11 @@ export function sharesIn(folder: string): Share[] {
 }
 
 /** The file that an editor opens says who is labelling, whatever their name in git or the settings. */
-export function shareAt(paths: readonly string[]): Share | undefined {
-  const folder = dirname(dirname(paths[0]));
-  const annotator = basename(paths[0], '.jsonl');
-  const fits =
-    paths.length === 1 && isSetFolder(folder) && join(folder, layout.share(annotator)) === paths[0];
-  return fits ? shareIn(folder, annotator) : undefined;
+export function shareAt(paths: readonly string[]): Share {
+  const share =
+    roleAt(paths) === 'annotator' && shareIn(dirname(dirname(paths[0])), basename(paths[0], '.jsonl'));
+  if (share) return share;
+  throw new UserError("This is not an annotator's share of an eval set. Open the pack again.");
 }
 
 export function sharePath({ folder, brief }: Share): string {
@@ -39,4 +47,36 @@ export function sharePath({ folder, brief }: Share): string {
 
 export function votesPath({ folder, brief }: Share): string {
   return join(folder, layout.votes(brief.annotator));
+}
+
+const rolloutLists = new FileMemo((path) =>
+  readFrozen(readFileSync(path), path).map((rollout) => ({
+    id: rolloutId(rollout),
+    steps: rollout.steps.length,
+  })),
+);
+
+export function rolloutsIn(share: Share): { id: RolloutId; steps: number }[] {
+  return rolloutLists.get(sharePath(share));
+}
+
+/** How far an annotator is, from nothing but their own files. */
+export function shareProgress(share: Share): ShareProgress {
+  const { set, annotator, guideline, splits } = share.brief;
+  const votes = readVotes(votesPath(share));
+  const rollouts = rolloutsIn(share);
+  const work = rollouts.map((rollout) => workOn(votes, rollout, annotator));
+  let end = 0;
+  return {
+    ...{ set: set.name, annotator, guideline, path: sharePath(share), rollouts: rollouts.length },
+    done: work.filter(({ done }) => done).length,
+    skipped: work.filter(({ skip }) => skip).length,
+    splits: splits.map(({ rollouts: count, verdict }) => {
+      const start = end;
+      end += count;
+      const ids = rollouts.slice(start, end).map(({ id }) => id);
+      const done = work.slice(start, end).every((each) => each.done);
+      return { start, rollouts: count, verdict, state: splitState(verdict, countEvents(votes, ids), done) };
+    }),
+  };
 }

@@ -1,7 +1,7 @@
 import { formatCount, plural } from '../wording';
 import type { Agreement } from './agreement';
 import type { Sampling } from './plan';
-import type { Exported, Imported, PlannedSet, SetReport } from './reports';
+import type { Exported, Imported, PlanSummary, SetReport } from './reports';
 
 export function formatCoefficient(value: number | null): string {
   return value === null ? '–' : value.toFixed(3);
@@ -25,14 +25,14 @@ export function describeLeakCheck({ leakCheck }: Sampling): string {
     .join(' ');
 }
 
-export function describePlanned({ name, rollouts, questions, asked, sampling }: PlannedSet): string {
+export function describePlanned({ rollouts, questions, dev, asked, sampling }: PlanSummary): string {
   return [
-    `Planned ${name}: ${plural(rollouts, 'rollout')} of ${plural(questions, 'question')}.`,
+    `The set has ${plural(rollouts, 'rollout')} of ${plural(questions, 'question')}${dev > 0 ? `, ${formatCount(dev)} of them for dev` : ''}.`,
     rollouts < asked && `There were no more to draw, so it is short of ${formatCount(asked)}.`,
     sampling.withoutImages > 0 &&
       `Passed over ${plural(sampling.withoutImages, 'question')} with a missing image.`,
     describeLeakCheck(sampling),
-    "Selections in this project now leave out the set's questions.",
+    'Selections in this project leave its questions out.',
   ]
     .filter(Boolean)
     .join(' ');
@@ -56,4 +56,8 @@ export function describeExported({ folder, test, dev, images, leftOut }: Exporte
   const rollouts = `${plural(test, 'test rollout')}${dev > 0 ? `, ${plural(dev, 'dev rollout')}` : ''}`;
   const left = leftOut > 0 ? ` Left out ${plural(leftOut, 'unsettled rollout')}.` : '';
   return `Wrote ${rollouts}, ${plural(images, 'image')} and a data card to ${folder}.${left}`;
+}
+
+export function formatPace(secondsPerStep: number | null): string {
+  return secondsPerStep === null ? '–' : `${secondsPerStep.toFixed(1)} s a step`;
 }

@@ -87,7 +87,7 @@ export function reportOn(
   plan: Plan,
   ballots: Ballots,
   labelTimes: (votes: Votes) => number[],
-): Omit<SetReport, 'guideline'> {
+): Omit<SetReport, 'guideline' | 'planned'> {
   const { annotators } = plan.options;
   const settled = settle(plan, ballots).filter((_, row) => plan.rollouts[row].part !== 'none');
   const byState = groupBy(settled.flat(), ({ state }) => state);

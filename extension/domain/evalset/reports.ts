@@ -4,6 +4,7 @@ import type { Guideline, Sampling, Verdict } from './plan';
 import type { StepState } from './settlement';
 
 export interface PlanSummary {
+  asked: number;
   rollouts: number;
   questions: number;
   steps: number;
@@ -19,7 +20,6 @@ export interface PlannedSet extends PlanSummary {
   name: string;
   /** The set's rollouts file, which the lead opens. */
   path: string;
-  asked: number;
 }
 
 export interface AnnotatorProgress {
@@ -47,6 +47,7 @@ export interface SplitReport {
 
 export interface SetReport {
   name: string;
+  planned: PlanSummary;
   rollouts: number;
   guideline: Guideline & { edited: boolean };
   annotators: AnnotatorProgress[];
@@ -59,6 +60,18 @@ export interface SetReport {
   ready: number;
   gold: { rollouts: number; unanswered: number };
   skips: { row: number; annotator: string; reason: string }[];
+}
+
+/** What an annotator is shown of their own work. */
+export interface ShareProgress {
+  set: string;
+  annotator: string;
+  path: string;
+  guideline: Guideline;
+  rollouts: number;
+  done: number;
+  skipped: number;
+  splits: { start: number; rollouts: number; state: SplitState; verdict?: Verdict }[];
 }
 
 export interface Imported {

@@ -31,7 +31,7 @@ export interface SettledStep {
 }
 
 /** The lead's latest word on each step, from whichever desk. */
-function leadLabels(lead: Votes, id: RolloutId): Map<number | null, StepLabel | null> {
+export function leadLabels(lead: Votes, id: RolloutId): Map<number | null, StepLabel | null> {
   const authors = new Set(lead.get(id)?.map((event) => event.annotator));
   const marks = [...authors].flatMap((author) => marksIn(lead, id, author));
   const given = marks.filter((mark) => mark.label !== null).sort(compareEvents);

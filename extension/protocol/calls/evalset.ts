@@ -1,1 +1,103 @@
-export const evalsetCalls = {};
+import { z } from 'zod';
+import { planOptionsSchema } from '../../domain/evalset/plan';
+import type {
+  Exported,
+  Imported,
+  PlannedSet,
+  PlanSummary,
+  SetReport,
+  ShareProgress,
+} from '../../domain/evalset/reports';
+import type { LabelEvent } from '../../domain/marks';
+import type { RolloutId, StepLabel } from '../../domain/rollout';
+import { call } from '../call';
+import type { RolloutView } from '../views';
+import { markEditsSchema } from './labels';
+import { noParams, rolloutIdSchema } from './workspace';
+
+/** `share` is an annotator's. The others are the lead's. */
+const desk = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['share', 'gold', 'disputed', 'open', 'all']) }),
+  z.object({ kind: z.literal('audit'), split: z.string() }),
+]);
+export type DeskName = z.output<typeof desk>;
+
+export interface DeskStop {
+  row: number;
+  id: RolloutId;
+  /** Set where the desk goes from step to step. */
+  step?: number;
+}
+
+export interface StepRemarks {
+  /** In an order that says nothing of who gave them. */
+  votes?: { label: StepLabel | null; note?: string }[];
+  /** What the lead gave at another desk. */
+  decided?: StepLabel;
+  /** The lead's note to the annotator. */
+  note?: string;
+}
+
+export interface DeskView extends RolloutView {
+  remarks: StepRemarks[];
+  /** Why annotators skipped the rollout. */
+  skips: string[];
+}
+
+export interface SetListing {
+  name: string;
+  /** The lead's file, where this project has it. */
+  path?: string;
+  shares: { annotator: string; path: string }[];
+}
+
+export const planInputs = ['against', 'goldFrom'] as const;
+export type PlanInput = (typeof planInputs)[number];
+
+const row = z.int().min(0);
+/** A set's rollouts file, or an annotator's. */
+const path = z.string();
+
+export const evalsetCalls = {
+  'evalset.list': call<SetListing[]>()('blind-view', noParams),
+  /** The names of the files that were chosen for the form. */
+  'evalset.inputs': call<Partial<Record<PlanInput, string>>>()('view', noParams),
+  'evalset.chooseInput': call()('host', z.object({ input: z.enum(planInputs), paths: z.array(path).min(1) })),
+  'evalset.dropInput': call()('view', z.object({ input: z.enum(planInputs) })),
+  'evalset.preview': call<PlanSummary>()('view', planOptionsSchema),
+  'evalset.plan': call<PlannedSet>()(
+    'view',
+    planOptionsSchema.extend({ guideline: z.string().trim().min(1) }),
+  ),
+
+  /** Changes when anyone writes to the set's folder. A view polls it, and passes it on to ask anew. */
+  'evalset.revision': call<string>()('blind-view', noParams),
+  'evalset.report': call<SetReport>()('view', z.object({ revision: z.string().optional() })),
+  'evalset.share': call<ShareProgress & { packed: boolean }>()(
+    'blind-view',
+    z.object({ revision: z.string().optional() }),
+  ),
+  'evalset.judge': call()('view', z.object({ split: z.string(), accepted: z.boolean(), note: z.string() })),
+  'evalset.acceptMajorities': call<{ settled: number; ties: number }>()('view', noParams),
+  'evalset.publishGuideline': call()('view', noParams),
+
+  'evalset.stops': call<DeskStop[]>()('blind-view', z.object({ desk })),
+  /** For each row, the steps that still wait for a label at this desk. */
+  'evalset.todo': call<Record<number, number[]>>()('blind-view', z.object({ desk })),
+  'evalset.view': call<DeskView>()('blind-view', z.object({ desk, row })),
+  'evalset.edit': call<LabelEvent[]>()(
+    'blind-view',
+    z.object({ desk, rollout: rolloutIdSchema, edits: markEditsSchema }),
+  ),
+  'evalset.revert': call<{ rollout: RolloutId; step: number | null } | undefined>()(
+    'blind-view',
+    z.object({ desk, direction: z.enum(['undo', 'redo']) }),
+  ),
+
+  'evalset.writePacks': call<string[]>()('host', z.object({ path, out: path })),
+  'evalset.openPack': call<string>()('host', z.object({ pack: path })),
+  'evalset.writeReturn': call<ShareProgress>()('host', z.object({ path, out: path })),
+  'evalset.import': call<Imported>()('host', z.object({ path, files: z.array(path) })),
+  'evalset.guidelineFile': call<string>()('host', z.object({ path })),
+  'evalset.export': call<Exported>()('host', z.object({ path, out: path, leaveOut: z.boolean() })),
+};

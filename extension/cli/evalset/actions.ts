@@ -1,0 +1,236 @@
+import { join, resolve } from 'node:path';
+import { acceptMajorities, decideSteps, stepsOf } from '../../app/evalset/adjudication';
+import { ballotsOf, setNamed, splitNamed, type EvalSet } from '../../app/evalset/eval-set';
+import { exportSet, frozenRollouts } from '../../app/evalset/export';
+import { agreementOfFiles } from '../../app/evalset/file-agreement';
+import { listSets } from '../../app/evalset/listing';
+import { writePacks } from '../../app/evalset/packing';
+import { checkNewSet, planSet } from '../../app/evalset/planning';
+import { judgeSplit, publishGuideline, readGuideline } from '../../app/evalset/publishing';
+import { setReport } from '../../app/evalset/report';
+import { importReturns, writeReturn } from '../../app/evalset/returns';
+import { layout } from '../../app/evalset/set-folder';
+import { shareAt, sharePath } from '../../app/evalset/share';
+import { UserError } from '../../domain/errors';
+import { auditRows } from '../../domain/evalset/audit';
+import { describeExported, describeImported, describeOpenSteps } from '../../domain/evalset/messages';
+import { defaultGoldFromFile, defaultPlan } from '../../domain/evalset/options';
+import { planOptionsSchema } from '../../domain/evalset/plan';
+import { votesBy } from '../../domain/evalset/progress';
+import { workOn } from '../../domain/evalset/votes';
+import { labelNames, type StepLabel } from '../../domain/rollout';
+import { plural } from '../../domain/wording';
+import { writeAtomically } from '../../platform/atomic-file';
+import type { PlanFlags } from '../commands/evalset';
+import type { CliContext, CommonOptions } from '../context';
+import { print, textTable, warn } from '../output';
+import { agreementText, plannedText, reportText, stepsText, type ListedStep } from './printing';
+
+type Flags<Own> = CommonOptions & Own;
+
+function guidelineIn(path: string): string {
+  const text = readGuideline(path);
+  if (text.trim() === '') throw new UserError(`${path} is empty.`);
+  return text;
+}
+
+export async function plan(
+  { workbench, open, job }: CliContext,
+  paths: string[],
+  flags: PlanFlags,
+): Promise<void> {
+  const options = planOptionsSchema.parse({
+    ...flags,
+    filter: flags.where,
+    overlap: flags.overlap ?? Math.max(1, Math.min(defaultPlan.overlap, flags.annotators.length)),
+    gold: flags.gold ?? (flags.goldFrom ? defaultGoldFromFile : defaultPlan.gold),
+  });
+  checkNewSet(workbench.project, options);
+  const guideline = flags.guideline && guidelineIn(flags.guideline);
+  const dataset = await open(paths);
+  const isSame = flags.against?.map((path) => resolve(path)).join() === dataset.paths.join();
+  const against = isSame ? dataset : flags.against && (await open(flags.against));
+  const goldFrom = flags.goldFrom ? await open([flags.goldFrom]) : undefined;
+  const planned = await planSet({ dataset, against, goldFrom, guideline }, options, job);
+  print(flags, planned, plannedText(planned));
+}
+
+export function list({ workbench }: CliContext, flags: CommonOptions): void {
+  const sets = listSets(workbench.project);
+  const lines = sets.map(({ name, shares }) => `${name}: ${shares.map((each) => each.annotator).join(', ')}`);
+  print(flags, sets, lines.join('\n') || `There is no eval set in ${workbench.project.folder}.`);
+}
+
+export async function guideline(
+  { workbench }: CliContext,
+  name: string,
+  flags: Flags<{ from?: string }>,
+): Promise<void> {
+  let set = setNamed(workbench.project, name);
+  if (flags.from) {
+    await writeAtomically(join(set.folder, layout.guideline), guidelineIn(flags.from));
+    set = await publishGuideline(set);
+  }
+  const [latest] = set.plan.guidelines.slice(-1);
+  const published = `The guideline is at version ${latest.version}. Annotators with packs need new ones.`;
+  print(flags, latest, flags.from ? published : latest.text.trimEnd());
+}
+
+export async function pack(
+  { workbench, job }: CliContext,
+  name: string,
+  flags: Flags<{ out: string; annotators?: string[]; force: boolean }>,
+): Promise<void> {
+  const packs = await writePacks(setNamed(workbench.project, name), flags, job);
+  print(flags, { packs }, packs.join('\n'));
+}
+
+export async function unpack(
+  { workbench, job }: CliContext,
+  file: string,
+  flags: CommonOptions,
+): Promise<void> {
+  const share = await (await import('../../app/evalset/unpacking')).openPack(workbench.project, file, job);
+  const { set, annotator } = share.brief;
+  const text = `Unpacked the share of ${annotator} in ${set.name}. Run "PRM Lens: Open Eval Set…" to label it.`;
+  print(flags, { set: set.name, annotator, path: sharePath(share) }, text);
+}
+
+export async function returnLabels(
+  { workbench }: CliContext,
+  name: string,
+  flags: Flags<{ out: string; annotator?: string; force: boolean }>,
+): Promise<void> {
+  const shares = listSets(workbench.project).find((set) => set.name === name.normalize())?.shares;
+  if (!shares) throw new UserError(`There is no eval set "${name}" in ${workbench.project.folder}.`);
+  const fitting = shares.filter(({ annotator }) => annotator === (flags.annotator?.normalize() ?? annotator));
+  if (fitting.length !== 1)
+    throw new UserError(`Pass --annotator with one of: ${shares.map((each) => each.annotator).join(', ')}.`);
+  const events = await writeReturn(shareAt([fitting[0].path]), flags.out, flags.force);
+  print(flags, { events }, `Wrote ${plural(events, 'label event')} to ${flags.out}.`);
+}
+
+export function importLabels(
+  { workbench }: CliContext,
+  name: string,
+  files: string[],
+  flags: CommonOptions,
+): void {
+  const imported = importReturns(setNamed(workbench.project, name), files);
+  print(flags, imported, describeImported(imported));
+}
+
+export function status({ workbench }: CliContext, name: string, flags: CommonOptions): void {
+  const report = setReport(setNamed(workbench.project, name));
+  print(flags, report, reportText(report));
+}
+
+function listed(set: EvalSet, steps: { row: number; step: number; votes: StepLabel[] }[]): ListedStep[] {
+  const rollouts = frozenRollouts(set);
+  return steps.map(({ row, step, votes }) => {
+    const { question, answer, images, steps: texts } = rollouts[row];
+    const paths = images.map((image) => join(set.folder, image));
+    return {
+      place: `${row + 1}.${step + 1}`,
+      question,
+      images: paths,
+      answer,
+      text: texts[step].text,
+      votes,
+    };
+  });
+}
+
+export async function audit(
+  { workbench }: CliContext,
+  name: string,
+  splitName: string,
+  flags: Flags<{ accept?: true; sendBack?: string }>,
+): Promise<void> {
+  const set = setNamed(workbench.project, name);
+  const split = splitNamed(set.plan, splitName);
+  if (flags.accept || flags.sendBack !== undefined) {
+    const verdict = await judgeSplit(set, splitName, {
+      accepted: !!flags.accept,
+      note: flags.sendBack ?? '',
+    });
+    const sent = `Sent ${splitName} back. Unless you share a folder, give ${split.annotator} a new pack, which holds the notes.`;
+    return print(flags, verdict, verdict.accepted ? `Accepted ${splitName}.` : sent);
+  }
+  const votes = votesBy(ballotsOf(set), split.annotator);
+  const rows = auditRows(set.plan, split);
+  const steps = listed(
+    set,
+    rows.flatMap((row) =>
+      workOn(votes, set.plan.rollouts[row], split.annotator).labels.map((label, step) => ({
+        ...{ row, step },
+        votes: label === null ? [] : [label],
+      })),
+    ),
+  );
+  const head = `The audit of ${splitName} has ${rows.length} of its ${plural(split.rows.length, 'rollout')}.`;
+  print(flags, { steps }, `${head}\n${stepsText(steps)}`);
+}
+
+function parseDecision(text: string): [string, StepLabel] {
+  const [place, word = ''] = text.split('=').map((part) => part.trim().toLowerCase());
+  const entry = Object.entries(labelNames).find((spellings) => spellings.includes(word));
+  if (entry) return [place, Number(entry[0]) as StepLabel];
+  throw new UserError(`--decide ${text} needs a label after "=": positive, neutral, negative, 1, 0 or -1.`);
+}
+
+export function adjudicate(
+  { workbench }: CliContext,
+  name: string,
+  flags: Flags<{ decide?: string[]; majority?: true; open?: true }>,
+): void {
+  const set = setNamed(workbench.project, name);
+  decideSteps(set, (flags.decide ?? []).map(parseDecision));
+  const settled = (flags.decide?.length ?? 0) + (flags.majority ? acceptMajorities(set).settled : 0);
+  const open = stepsOf(set).filter(({ state, label }) =>
+    flags.open ? label === undefined : state === 'disputed',
+  );
+  const steps = listed(set, open);
+  const head = `${settled > 0 ? `Settled ${plural(settled, 'step')}. ` : ''}${flags.open ? 'Open' : 'Disputed'}: ${plural(steps.length, 'step')}.`;
+  print(flags, { settled, steps }, `${head}\n${stepsText(steps)}`.trimEnd());
+}
+
+export async function exportLabels(
+  { workbench, job }: CliContext,
+  name: string,
+  flags: Flags<{ out: string; leaveOut: boolean }>,
+): Promise<void> {
+  const set = setNamed(workbench.project, name);
+  const open = !flags.leaveOut && describeOpenSteps(setReport(set));
+  if (open) {
+    throw new UserError(
+      `${name} still has ${open}. See them with: prm-lens evalset adjudicate ${JSON.stringify(name)} --open. Or pass --leave-out to export the other rollouts.`,
+    );
+  }
+  const exported = await exportSet(set, flags, job);
+  print(flags, exported, describeExported(exported));
+}
+
+export async function agreement(
+  { open, job }: CliContext,
+  files: string[],
+  flags: CommonOptions,
+): Promise<void> {
+  const datasets = [];
+  for (const file of files) datasets.push(await open([file]));
+  const result = await agreementOfFiles(datasets, job);
+  for (const { name } of result.annotators) {
+    if (result.pairs.every(({ a, b, steps }) => steps === 0 || (a !== name && b !== name)))
+      warn(`${name} shares no labelled step with another file.`);
+  }
+  const counts = result.annotators.map(({ name, rollouts, steps }) => [
+    name,
+    String(rollouts),
+    String(steps),
+  ]);
+  print(
+    flags,
+    result,
+    `${textTable([['Annotator', 'Rollouts', 'Steps'], ...counts])}\n\n${agreementText(result)}`,
+  );
+}

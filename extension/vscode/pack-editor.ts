@@ -1,0 +1,12 @@
+import * as vscode from 'vscode';
+import { packViewType } from '../manifest/evalset';
+
+/** Lets a click on a pack open it. Its own tab lasts only until the annotator's share is open. */
+export function registerPackEditor(): vscode.Disposable {
+  return vscode.window.registerCustomEditorProvider(packViewType, {
+    openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
+    resolveCustomEditor({ uri }, panel) {
+      void vscode.commands.executeCommand('prmLens.openPack', uri).then(() => void panel.dispose());
+    },
+  });
+}

@@ -1,0 +1,114 @@
+import { useEffect, type ReactElement, type ReactNode } from 'react';
+import type { Guideline } from '../../../extension/domain/evalset/plan';
+import type { KeyAction } from '../../../extension/domain/keys';
+import type { StepLabel } from '../../../extension/domain/rollout';
+import type { DeskView } from '../../../extension/protocol/calls/evalset';
+import { useView } from '../../host/view-context';
+import { Chip, Icon } from '../../ui/controls';
+import { Dialog } from '../../ui/dialog';
+import { Banner } from '../../ui/layout';
+import { RichText } from '../../ui/rich-text';
+import { Inspector } from '../inspector/inspector';
+import { keyNames, keyTitle } from '../inspector/key-names';
+import { labelLook } from '../inspector/label-look';
+import type { SetDesk } from './use-set-desk';
+
+function LabelChip({ label, children }: { label: StepLabel | null; children?: ReactNode }): ReactElement {
+  const look = label === null ? undefined : labelLook(label);
+  return (
+    <Chip tone={look?.name} icon={look?.icon}>
+      {children}
+      {look?.name ?? 'no label'}
+    </Chip>
+  );
+}
+
+function Remarks({ view, step }: { view: DeskView; step: number }): ReactElement | null {
+  const { votes = [], decided, note } = view.remarks.at(step) ?? {};
+  const own = view.marks.find((mark) => mark.step === step)?.label;
+  const elsewhere = decided !== undefined && decided !== own;
+  if (note) {
+    return (
+      <p className="lead-note">
+        <Icon name="reply" /> <strong>The lead:</strong> {note}
+      </p>
+    );
+  }
+  if (votes.length === 0 && !elsewhere) return null;
+  return (
+    <div className="votes" role="group" aria-label={`Votes on step ${step + 1}`}>
+      <span className="muted">{votes.length === 1 ? 'Vote' : 'Votes'}</span>
+      {votes.map((vote, at) => (
+        <span key={at} className="vote">
+          <LabelChip label={vote.label} /> {vote.note}
+        </span>
+      ))}
+      {elsewhere && <LabelChip label={decided}>you settled it: </LabelChip>}
+    </div>
+  );
+}
+
+function GuidelineSheet({ guideline, onClose }: { guideline: Guideline; onClose: () => void }): ReactElement {
+  const keys = useView().summary.keys.guideline;
+  useEffect(() => {
+    const press = (event: KeyboardEvent): void => {
+      if (event.repeat || !keyNames(event).some((name) => keys.includes(name))) return;
+      // The desk must not see the key, or it would open the sheet again.
+      event.stopPropagation();
+      onClose();
+    };
+    document.addEventListener('keydown', press, true);
+    return () => document.removeEventListener('keydown', press, true);
+  }, [keys, onClose]);
+  return (
+    <Dialog title={`Guideline, version ${guideline.version}`} className="guideline" onClose={onClose}>
+      <RichText text={guideline.text} />
+    </Dialog>
+  );
+}
+
+export function KeyButton({
+  at,
+  action,
+  children,
+}: {
+  at: SetDesk;
+  action: KeyAction;
+  children: ReactNode;
+}): ReactElement {
+  const key = useView().summary.keys[action].at(0);
+  return (
+    <button type="button" className="key-button" onClick={() => at.desk.act(action)}>
+      {key && <kbd>{keyTitle(key)}</kbd>} {children}
+    </button>
+  );
+}
+
+/** The inspector of an eval set's desk. Its children show where the desk has no stop. */
+export function DeskFrame({
+  at,
+  guideline,
+  children,
+}: {
+  at: SetDesk;
+  guideline?: Guideline;
+  children?: ReactNode;
+}): ReactElement {
+  const skips = (at.state.view as DeskView | undefined)?.skips ?? [];
+  return (
+    <>
+      {at.error && <Banner kind="error">{at.error}</Banner>}
+      {skips.length > 0 && <Banner kind="info">Skipped: {skips.join('; ')}</Banner>}
+      <Inspector
+        desk={at.desk}
+        state={at.state}
+        stepExtra={(view, step) => <Remarks view={view as DeskView} step={step} />}
+      >
+        {at.stops?.length === 0 && children}
+      </Inspector>
+      {at.guidelineOpen && guideline && (
+        <GuidelineSheet guideline={guideline} onClose={() => at.showGuideline(false)} />
+      )}
+    </>
+  );
+}

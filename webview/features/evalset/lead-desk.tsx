@@ -1,0 +1,100 @@
+import { useState, type ReactElement } from 'react';
+import type { SetReport, SplitReport } from '../../../extension/domain/evalset/reports';
+import { formatCount, plural } from '../../../extension/domain/wording';
+import { useAction } from '../../host/queries';
+import { Button, LinkButton, TextField } from '../../ui/controls';
+import { Dialog } from '../../ui/dialog';
+import { Banner, Empty, Row } from '../../ui/layout';
+import { DeskFrame, KeyButton } from './desk-frame';
+import type { LeadPlace } from './lead-view';
+import { useSetDesk } from './use-set-desk';
+
+const advice = {
+  disputed: 'One key settles the step. The votes are kept.',
+  open: 'These steps block the export. Your label settles each.',
+  all: 'Your label on any step overrides its votes.',
+  gold: 'Your answers measure the annotators, and settle these steps.',
+  audit: 'Correct a step with 1, 2 or 3. The annotator sees only your notes (N).',
+  share: '',
+};
+
+function Judgement({ split, onDone }: { split: SplitReport; onDone: () => void }): ReactElement {
+  const judge = useAction('evalset.judge');
+  const [note, setNote] = useState<string>();
+  const decide = (accepted: boolean): void =>
+    judge.mutate({ split: split.name, accepted, note: note ?? '' }, { onSuccess: onDone });
+  const failure = judge.error && <Banner kind="error">{judge.error.message}</Banner>;
+  return (
+    <>
+      {note === undefined && failure}
+      <Button secondary onClick={() => setNote('')}>
+        Send Back…
+      </Button>
+      <Button disabled={judge.isPending} onClick={() => decide(true)}>
+        Accept Split
+      </Button>
+      {note !== undefined && (
+        <Dialog title={`Send back ${split.name}`} onClose={() => setNote(undefined)}>
+          <div className="set-form">
+            <TextField label={`Note for ${split.annotator}`} rows={4} value={note} onChange={setNote} />
+            <p className="muted">
+              Your notes on the audited steps go with it. Unless you share a folder, send {split.annotator} a
+              new pack afterwards.
+            </p>
+            {failure}
+            <Row>
+              <Button disabled={judge.isPending} onClick={() => decide(false)}>
+                Send Back
+              </Button>
+            </Row>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+interface LeadDeskProps {
+  place: LeadPlace;
+  report: SetReport;
+  onLeave: () => void;
+}
+
+export function LeadDesk({ place, report, onLeave }: LeadDeskProps): ReactElement {
+  const [name] = useState(place);
+  const at = useSetDesk(name, name.row);
+  const split = name.kind === 'audit' ? report.splits.find((each) => each.name === name.split) : undefined;
+  const back = <LinkButton onClick={onLeave}>Back to Agreement</LinkButton>;
+  const count = at.stops?.length ?? 0;
+  return (
+    <>
+      <div className="set-bar" hidden={count === 0}>
+        <strong>
+          {split && `${split.name} · `}
+          {at.stops?.at(0)?.step === undefined ? 'Rollout' : 'Step'} {formatCount(at.state.position + 1)} of{' '}
+          {formatCount(count)}
+        </strong>
+        <span className="muted">
+          {split?.audit.differing
+            ? `You differ on ${formatCount(split.audit.differing)} of ${plural(split.audit.steps, 'step')}.`
+            : advice[name.kind]}
+        </span>
+        <span className="spacer" />
+        <KeyButton at={at} action="guideline">
+          Guideline
+        </KeyButton>
+        {split && <Judgement split={split} onDone={onLeave} />}
+      </div>
+      {at.state.ended && count > 0 && (
+        <Banner kind="info" actions={!split && back}>
+          That was the last one.{split && ' Accept the split, or send it back.'}
+        </Banner>
+      )}
+      <DeskFrame at={at} guideline={report.guideline}>
+        <Empty icon="pass" title={name.kind === 'disputed' ? 'No step is in dispute' : 'Nothing waits here'}>
+          {back}
+        </Empty>
+      </DeskFrame>
+    </>
+  );
+}
