@@ -28,7 +28,7 @@ export const mathShepherdFormat: Format = {
   recognises: ({ input, label }) =>
     typeof input === 'string' && typeof label === 'string' && input.includes(stepMark),
   read(record) {
-    const [first, ...later] = markedSteps(record.input as string, record.label as string);
+    const [first, ...later] = markedSteps((record.input as string).trim(), (record.label as string).trim());
     const split = first.text.indexOf('Step 1:');
     if (split < 0) throw new UserError('it has no "Step 1:" to show where the question ends');
     return [

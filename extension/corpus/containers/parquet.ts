@@ -6,13 +6,11 @@ import { asyncBufferFromFile, parquetMetadataAsync, type RowGroup } from 'hyparq
 import { UserError } from '../../domain/errors';
 import { formatBytes, formatCount } from '../../domain/wording';
 import { limits } from '../../formats/limits';
-import { Workers } from '../workers';
+import { corpusWorkers } from '../workers';
 import { checkUnpackedSize } from './allowance';
 import type { CopiedLines } from './cached-copy';
-import type { RowGroupJob, unpackRowGroup } from './parquet-rows';
+import type { RowGroupJob } from './parquet-rows';
 import { embeddedFolder, type Chunks, type Unpacking } from './unpacking';
-
-const corpusWorkers = new Workers<{ unpackRowGroup: typeof unpackRowGroup }>('corpus-worker.js');
 
 function checkRowGroup(path: string, { columns, num_rows: rows }: RowGroup): void {
   const sum = (field: 'total_uncompressed_size' | 'num_values'): number =>
