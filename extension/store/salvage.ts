@@ -30,13 +30,11 @@ function openWithNewHeader(damaged: string, copy: string): Database {
 
 /** Gives `keep` each row that can be read, going on after damaged pages. It returns whether the row is sound. */
 function forEachReadableRow(database: Database, table: string, keep: (row: Row) => boolean): void {
-  const query = database.prepare<[number], Row>(
-    `SELECT rowid AS place, * FROM ${table} WHERE rowid > ? ORDER BY rowid`,
-  );
+  const query = `SELECT rowid AS place, * FROM ${table} WHERE rowid > ? ORDER BY rowid`;
   // The stride grows, so that a small hole costs no sound row and a large one little time.
   for (let after = 0, failures = 0; failures < mostFailures; after += Math.ceil(++failures / 64)) {
     try {
-      for (const row of query.iterate(after)) {
+      for (const row of database.prepare<[number], Row>(query).iterate(after)) {
         const leap = (row.place as number) - after;
         if (keep(row) && leap > 0 && leap < mostFailures) [after, failures] = [after + leap, 0];
       }
