@@ -1,13 +1,20 @@
 import { noLabel } from '../../corpus/columns';
-import type { RowTerms } from '../../corpus/corpus';
+import type { Corpus, RowTerms } from '../../corpus/corpus';
 import { UserError } from '../../domain/errors';
 import { quoteValue } from '../../domain/filter-syntax';
-import { isLowMc } from '../../domain/mc';
 import { seededRandom } from '../../domain/random';
 import { labelNames } from '../../domain/rollout';
 import type { Dataset } from '../dataset';
-import { maskOf, rowsWhere, stepsWhere } from './mask';
-import { hasMc, nameOf, numberTest, type FilterFeature, type FilterTerm } from './term';
+import { maskOf, rowsWhere, stepsWhere, type Mask } from './mask';
+import {
+  hasMc,
+  nameOf,
+  numberTest,
+  rangeOf,
+  type NumberRange,
+  type FilterFeature,
+  type FilterTerm,
+} from './term';
 
 function rowNumber(
   field: string,
@@ -58,10 +65,23 @@ function share(
   };
 }
 
+/** The commonest filter by far, so its loop over millions of steps makes no calls and takes no branches. */
+function measuredWithin({ columns: { score, total } }: Corpus, { low, high, outside }: NumberRange): Mask {
+  const bits = new Uint8Array(score.length);
+  const [wantInside, wantOutside] = outside ? [0, 1] : [1, 0];
+  for (let step = 0; step < bits.length; step++) {
+    const value = score[step];
+    const wanted =
+      (wantInside & +(value >= low) & +(value <= high)) | (wantOutside & (+(value < low) | +(value > high)));
+    bits[step] = wanted & +(total[step] !== 0);
+  }
+  return { level: 'step', bits };
+}
+
 function measured(
   value: string,
   help: string,
-  test: (score: number, cutoff: number) => boolean,
+  range: (cutoff: number) => NumberRange,
   preset?: string,
 ): FilterTerm {
   return {
@@ -69,18 +89,22 @@ function measured(
     value,
     help,
     preset,
-    match: ({ corpus, workbench: { settings } }) =>
-      stepsWhere(corpus, (step) => test(corpus.measuredMc(step), settings.lowMcCutoff)),
+    match: ({ corpus, workbench }) => measuredWithin(corpus, range(workbench.settings.lowMcCutoff)),
   };
 }
 
 const mcTerms: FilterTerm[] = [
-  measured('low-mc', 'A step is positive with a low MC score', isLowMc, 'Low-MC positives'),
+  measured(
+    'low-mc',
+    'A step is positive with a low MC score',
+    (cutoff) => ({ low: Number.MIN_VALUE, high: cutoff }),
+    'Low-MC positives',
+  ),
   share('mixed', 'The rollout has positive and negative steps', (p) => p > 0 && p < 1, 'Mixed'),
   share('all-positive', 'Every step is positive', (p) => p === 1),
   share('all-negative', 'No step is positive', (p) => p === 0),
-  measured('positive', "A step's MC score is above 0", (score) => score > 0),
-  measured('negative', 'A step was sampled and scored 0', (score) => score <= 0),
+  measured('positive', "A step's MC score is above 0", () => ({ low: Number.MIN_VALUE, high: Infinity })),
+  measured('negative', 'A step was sampled and scored 0', () => ({ low: -Infinity, high: 0 })),
   {
     field: 'is',
     value: 'unsampled',
@@ -91,10 +115,7 @@ const mcTerms: FilterTerm[] = [
     field: 'mc',
     help: "A sampled step's MC score",
     examples: () => ['<=2/16', ':0.25..0.75'],
-    match({ corpus }, clause) {
-      const test = numberTest(clause);
-      return stepsWhere(corpus, (step) => test(corpus.measuredMc(step)));
-    },
+    match: ({ corpus }, clause) => measuredWithin(corpus, rangeOf(clause)),
   },
   rowNumber('bis', "The rollout's BIS", '>0.1', bis()),
   rowNumber('mean-mc', "The rollout's mean MC score", '<0.5', term('meanMc')),

@@ -31,31 +31,30 @@ export function maskOf(corpus: Corpus, level: Mask['level'], indexes: ArrayLike<
 export function rowBits({ stepStart, rowCount }: Corpus, { level, bits }: Mask): Uint8Array {
   if (level === 'row') return bits;
   const rows = new Uint8Array(rowCount);
-  for (let row = 0, step = 0; row < rowCount; row++) {
-    let any = 0;
-    for (const end = stepStart[row + 1]; step < end; step++) any |= bits[step];
-    rows[row] = any;
+  for (let row = 0, step = bits.indexOf(1); step >= 0; step = bits.indexOf(1, stepStart[row + 1])) {
+    while (stepStart[row + 1] <= step) row++;
+    rows[row] = 1;
   }
   return rows;
 }
 
-function stepBits({ stepStart, rowCount, stepCount }: Corpus, { level, bits }: Mask): Uint8Array {
-  if (level === 'step') return bits;
-  const steps = new Uint8Array(stepCount);
-  for (let row = 0, step = 0; row < rowCount; row++) {
-    for (const end = stepStart[row + 1]; step < end; step++) steps[step] = bits[row];
-  }
-  return steps;
-}
-
 /** Terms about steps must hold of the same step. */
 export function combine(corpus: Corpus, kind: 'and' | 'or', left: Mask, right: Mask): Mask {
-  const level = left.level === 'step' || right.level === 'step' ? 'step' : 'row';
-  const [a, b] = [left, right].map((mask) => (level === 'step' ? stepBits(corpus, mask) : mask.bits));
-  const bits = new Uint8Array(a.length);
-  if (kind === 'and') for (let at = 0; at < bits.length; at++) bits[at] = a[at] & b[at];
-  else for (let at = 0; at < bits.length; at++) bits[at] = a[at] | b[at];
-  return { level, bits };
+  if (left.level === right.level) {
+    const [bits, other] = [left.bits.slice(), right.bits];
+    if (kind === 'and') for (let at = 0; at < bits.length; at++) bits[at] &= other[at];
+    else for (let at = 0; at < bits.length; at++) bits[at] |= other[at];
+    return { level: left.level, bits };
+  }
+  const [bits, rows] =
+    left.level === 'step' ? [left.bits.slice(), right.bits] : [right.bits.slice(), left.bits];
+  // Each run of rows that decides the outcome by itself overwrites its steps.
+  const deciding = kind === 'and' ? 0 : 1;
+  for (let from = rows.indexOf(deciding), to = 0; from >= 0; from = rows.indexOf(deciding, to)) {
+    for (to = from; to < rows.length && rows[to] === deciding;) to++;
+    bits.fill(deciding, corpus.stepStart[from], corpus.stepStart[to]);
+  }
+  return { level: 'step', bits };
 }
 
 /** Negation is about the rollout: `-is:low-mc` means that no step is. */

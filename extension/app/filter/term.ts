@@ -38,10 +38,17 @@ export interface FilterFeature {
 
 export const hasMc = (dataset: Dataset): boolean => dataset.corpus.hasMc;
 
-/** Takes `<0.5`, `:2/16`, `>=25%` and `:0.1..0.3`. NaN, which stands for no value, never passes. */
-export function numberTest({ field, operator, value }: Clause): (candidate: number) => boolean {
+/** The numbers from `low` to `high`, or with `outside` all others. NaN, which stands for no value, is in neither. */
+export interface NumberRange {
+  low: number;
+  high: number;
+  outside?: boolean;
+}
+
+/** Takes `<0.5`, `:2/16`, `>=25%` and `:0.1..0.3`. */
+export function rangeOf({ field, operator, value }: Clause): NumberRange {
   const bounds = value.split('..').map(parseFraction);
-  const [low, high = low] = bounds;
+  const [from, to = from] = bounds;
   if (bounds.some(Number.isNaN) || bounds.length > (operator === ':' || operator === '=' ? 2 : 1)) {
     throw new UserError(
       `"${field}" takes a number or a range, as in ${field}<=2/16 or ${field}:1..3, and "${value}" is neither.`,
@@ -49,12 +56,18 @@ export function numberTest({ field, operator, value }: Clause): (candidate: numb
   }
   // Scores such as 1/3 are stored rounded, and computed ones such as BIS carry rounding errors.
   const slack = 1e-9;
-  const below =
-    operator === '<' ? low - slack : operator === '>' || operator === '>=' ? Infinity : high + slack;
-  const above =
-    operator === '>' ? low + slack : operator === '<' || operator === '<=' ? -Infinity : low - slack;
-  if (operator === '!=') return (candidate) => candidate < above || candidate > below;
-  return (candidate) => candidate >= above && candidate <= below;
+  return {
+    low: operator.startsWith('<') ? -Infinity : from + (operator === '>' ? slack : -slack),
+    high: operator.startsWith('>') ? Infinity : to + (operator === '<' ? -slack : slack),
+    outside: operator === '!=',
+  };
+}
+
+export function numberTest(clause: Clause): (candidate: number) => boolean {
+  const { low, high, outside } = rangeOf(clause);
+  return outside
+    ? (candidate) => candidate < low || candidate > high
+    : (candidate) => candidate >= low && candidate <= high;
 }
 
 /** The clause's value, for a field that takes a name and not a number. */

@@ -4,7 +4,7 @@ import { labelsOf, type MarkEdit } from '../../../extension/domain/marks';
 import type { StepLabel } from '../../../extension/domain/rollout';
 import type { RolloutView } from '../../../extension/protocol/views';
 import { call } from '../../host/client';
-import { send, unsavedEdits } from './outbox';
+import { send, unsavedEdits, usualSaveMilliseconds } from './outbox';
 import type { Place, Route } from './route';
 
 export type Prompt = 'tag' | 'note' | 'skip' | 'help';
@@ -42,6 +42,8 @@ export class Desk {
   private readonly listeners = new Set<() => void>();
   private turn = Promise.resolve();
   private writes = 0;
+  /** Set while a move waits to be drawn together with the label that caused it. */
+  private drawHeld?: number;
 
   constructor(public route: Route) {}
 
@@ -82,7 +84,8 @@ export class Desk {
     const { view } = this.state;
     if (!view) return;
     const { save, queue } = this.route;
-    this.closePrompt();
+    if (this.state.prompt) this.closePrompt();
+    this.drawHeld ??= window.setTimeout(this.draw, usualSaveMilliseconds);
     void send({
       view,
       edits,
@@ -92,6 +95,7 @@ export class Desk {
           call('labels.edit', { rollout: view.id, edits, blind: view.blind, queue }));
         const shown = this.state.view;
         this.set({ saved: true, view: shown?.id === view.id ? { ...shown, marks } : shown });
+        this.draw();
       },
     });
   }
@@ -109,8 +113,14 @@ export class Desk {
 
   private set(changes: Partial<DeskState>): void {
     this.state = { ...this.state, ...changes };
-    this.listeners.forEach((listener) => listener());
+    if (this.drawHeld === undefined) this.draw();
   }
+
+  private readonly draw = (): void => {
+    clearTimeout(this.drawHeld);
+    this.drawHeld = undefined;
+    this.listeners.forEach((listener) => listener());
+  };
 
   private inTurn(work: () => void | Promise<void>): void {
     this.turn = this.turn

@@ -11,6 +11,9 @@ export interface Unsaved {
   cause?: string;
 }
 
+/** A save that ends within this time is drawn once, with its result. Drawing before that would delay it. */
+export const usualSaveMilliseconds = 80;
+
 /** Edits on their way to the disk, and those that failed. They belong to the page, and so outlive a change of tab. */
 let unsaved: Unsaved[] = [];
 const listeners = new Set<() => void>();
@@ -33,7 +36,8 @@ function remainder(old: MarkEdit, later: MarkEdit[]): MarkEdit[] {
 }
 
 export async function send(entry: Unsaved): Promise<void> {
-  update([...unsaved, entry]);
+  unsaved = [...unsaved, entry];
+  const slow = setTimeout(() => update(unsaved), usualSaveMilliseconds);
   try {
     await entry.save(entry.edits);
     // Trying a failed edit again must not undo this later one.
@@ -48,6 +52,8 @@ export async function send(entry: Unsaved): Promise<void> {
     update(rest.filter((each) => each !== entry && each.edits.length > 0));
   } catch (error) {
     update(unsaved.map((each) => (each === entry ? { ...entry, cause: messageOf(error) } : each)));
+  } finally {
+    clearTimeout(slow);
   }
 }
 
