@@ -19,6 +19,8 @@ export interface ProcessOptions {
 /** onnxruntime blocks its thread and can abort its process, so it gets a process of its own. */
 export class ScorerProcess {
   readonly calls: BirpcReturn<ScorerChild<Model>, ScorerParent>;
+  /** The end of what the process has written to standard error. */
+  log = '';
   private readonly child: ChildProcess;
 
   constructor({ env, nodePath, report }: ProcessOptions) {
@@ -39,16 +41,18 @@ export class ScorerProcess {
         timeout: -1,
       },
     );
-    let log = '';
-    child.stderr?.setEncoding('utf8').on('data', (text: string) => (log = (log + text).slice(-4000)));
+
+    child.stderr
+      ?.setEncoding('utf8')
+      .on('data', (text: string) => (this.log = (this.log + text).slice(-4000)));
     child.on('error', (error) =>
       this.calls.$close(new UserError(`The scorer could not start: ${error.message}`)),
     );
     child.on('close', (code, signal) => {
       const cause =
         signal === 'SIGKILL'
-          ? 'it was killed, most likely for lack of memory'
-          : (/^.*error.*$/im.exec(log)?.[0] ?? signal ?? `exit code ${code}`);
+          ? 'it was killed, most likely for lack of memory (int8 needs the least)'
+          : (/^.*error.*$/im.exec(this.log)?.[0] ?? signal ?? `exit code ${code}`);
       this.calls.$close(new ScorerCrash(`The scorer stopped: ${cause.trim().slice(0, 300)}.`));
     });
   }
@@ -60,6 +64,6 @@ export class ScorerProcess {
   /** Calls that are still open fail with `reason`. */
   stop(reason: Error = new DOMException('The scorer was closed.', 'AbortError')): void {
     this.calls.$close(reason);
-    this.child.kill('SIGKILL');
+    this.child.kill();
   }
 }

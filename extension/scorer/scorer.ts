@@ -25,11 +25,11 @@ export function describeDevice({ provider, precision }: Device): string {
   return `${provider === 'cpu' ? '' : 'GPU through '}${providerNames[provider]}, ${precision}`;
 }
 
-/** onnxruntime's messages begin with the place in its source. */
-function reasonOf(error: unknown): string {
+/** onnxruntime's messages begin with the place in its source, and only its log names a missing library. */
+function reasonOf(error: unknown, log = ''): string {
   const message = messageOf(error);
   if (/adapter/i.test(message)) return 'no usable GPU or driver was found';
-  const library = /(lib[\w.]+): cannot open shared object/.exec(message)?.[1];
+  const library = /(lib[\w.]+): cannot open shared object/.exec(message + log)?.[1];
   if (library) return library === 'libcuda.so.1' ? 'no NVIDIA driver was found' : `${library} was not found`;
   return message
     .replace(/^\S+:\d+ .*?\) /, '')
@@ -74,14 +74,14 @@ export class Scorer {
       job.signal.throwIfAborted();
       job.report({ stage: `Checking ${providerNames[provider]}`, done: 0, total: 0 });
       const precision = options.precision ?? (provider === 'cpu' ? 'fp32' : 'fp16');
-      let child: ScorerProcess;
+      let child: ScorerProcess | undefined;
       try {
         const env = provider === 'cuda' ? cudaEnvironment(cudaFolder) : {};
         child = new ScorerProcess({ env, nodePath, report: job.report });
         await orStop(child, job, child.calls.useProvider(provider, precision, device === 'auto'));
       } catch (error) {
         if (provider === 'cpu' || job.signal.aborted) throw error;
-        refusals.push(`${providerNames[provider]}: ${reasonOf(error).replace(/\.$/, '')}.`);
+        refusals.push(`${providerNames[provider]}: ${reasonOf(error, child?.log).replace(/\.$/, '')}.`);
         continue;
       }
       await orStop(child, job, child.calls.load(model));

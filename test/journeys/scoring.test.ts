@@ -41,7 +41,7 @@ test('choose a checkpoint, score with it, and find where it disagrees with MC', 
   await expect
     .poll(() => view.getByRole('combobox', { name: /filter/i }).inputValue())
     .toMatch(/^mc=0 model>=/);
-  await editor.screenshot('model-cell');
+  await expect.poll(text).toMatch(/\b[1-9] of 60\b/);
 
   await editor.command('PRM Lens: Export Scores');
   await editor.pick('PRM Lens scores');

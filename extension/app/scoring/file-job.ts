@@ -2,7 +2,8 @@ import { appendFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
-import type { ScoreSet } from '../../domain/score-set';
+import type { RolloutId } from '../../domain/rollout';
+import type { RolloutScores, ScoreSet } from '../../domain/score-set';
 import { scoreLine } from '../../formats/score-lines';
 import { checkOutput, writeAtomically } from '../../platform/atomic-file';
 import type { Dataset } from '../dataset';
@@ -69,7 +70,7 @@ export async function startFileJob(
       }
       // A kill may have cut the journal's last line.
       if (journal && existsSync(journal)) readScoreLines(journal, sets, true);
-      kept = { set, results: sets.get(set.key)?.results ?? new Map() };
+      kept = { set, results: sets.get(set.key)?.results ?? new Map<RolloutId, RolloutScores>() };
       if (journal) {
         mkdirSync(dirname(journal), { recursive: true });
         appendFileSync(journal, '\n');

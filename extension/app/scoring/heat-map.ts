@@ -7,6 +7,8 @@ import { chosenScoreSet, modelColumns, scoreStates } from '../model-scores';
 /** Zero has a column of its own, since it alone is MC's negative. The others are eighths. */
 const mcBins = 8;
 const modelBins = 10;
+/** Filters forgive this much rounding, and a cell must hold what its filter finds. */
+const slack = 1e-9;
 
 function mcBand(bin: number): { label: string; filter: string } {
   if (bin === 0) return { label: '0', filter: 'mc=0' };
@@ -26,10 +28,8 @@ export async function heatMap(dataset: Dataset, job: Job): Promise<HeatMap | und
     const model = score[step];
     const mc = model >= 0 ? corpus.measuredMc(step) : NaN;
     if (!(mc >= 0 && mc <= 1)) continue;
-    let bin = Math.min(modelBins - 1, Math.floor(model * modelBins));
-    // The product can round up across an edge, and a cell must hold what its filter finds.
-    if (model < bin / modelBins) bin--;
-    counts[Math.ceil(mc * mcBins) * modelBins + bin]++;
+    const bin = Math.min(modelBins - 1, Math.floor((model + slack) * modelBins));
+    counts[Math.ceil((mc - slack) * mcBins) * modelBins + bin]++;
     const direction = disagreementOf(mc, model, options.threshold);
     if (direction) disagreements[direction]++;
     steps++;

@@ -1,5 +1,5 @@
 import { createBirpc } from 'birpc';
-import { unwatchedJob } from '../../domain/job';
+
 import type { ScorerChild, ScorerParent } from '../../protocol/scorer-child';
 import type { Model } from '../model';
 import { loadNetwork } from './network';
@@ -16,8 +16,13 @@ const calls: ScorerChild<Model> = {
   },
   async load(model) {
     const preparers = startPreparers(model, runtime.provider);
-    const job = { ...unwatchedJob, report: parent.report.asEvent };
-    const network = await loadNetwork(model, runtime, await preparers.forText().labelIds(), job);
+
+    const network = await loadNetwork(
+      model,
+      runtime,
+      await preparers.forText().labelIds(),
+      parent.report.asEvent,
+    );
     pipeline = new Pipeline(model, network, preparers, runtime.provider);
   },
   score: (batch) => pipeline.score(batch),
@@ -29,6 +34,6 @@ const parent = createBirpc<ScorerParent, ScorerChild<Model>>(calls, {
 });
 
 // Nothing here needs saving, and an orderly exit would wait for the device and the workers.
-process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+process.on('disconnect', () => process.kill(process.pid));
 // Ctrl+C reaches the whole process group. The parent decides what it means.
 process.on('SIGINT', () => undefined);

@@ -7,6 +7,7 @@ import type { Matrix } from '../checkpoint/matrix';
 import { Safetensors } from '../checkpoint/safetensors';
 import { convertGraphs } from '../graphs/conversion';
 import { decoderGraph, embeddingTable } from '../graphs/decoder';
+import type { Graph } from '../graphs/graph';
 import { headGraph } from '../graphs/head';
 import { internVitGraph } from '../graphs/intern-vit';
 import { qwenVitGraph } from '../graphs/qwen-vit';
@@ -71,12 +72,28 @@ async function embedImage(
   return rows;
 }
 
+/** A request to end the process waits until the half-written gigabytes have been removed. */
+async function convert(graphs: Graph[], { fingerprint }: Model, report: Job['report']): Promise<string[]> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  process.on('SIGTERM', abort);
+  try {
+    return await convertGraphs(graphs, cachePath('models', fingerprint), {
+      signal: controller.signal,
+      report,
+    });
+  } finally {
+    process.off('SIGTERM', abort);
+    if (controller.signal.aborted) process.kill(process.pid);
+  }
+}
+
 /** Converts the checkpoint unless that has been done, and puts it on the device. */
 export async function loadNetwork(
   model: Model,
   runtime: Runtime,
   labelIds: number[],
-  job: Job,
+  report: Job['report'],
 ): Promise<Network> {
   const { decoder: shape, tower: towerShape } = model.architecture;
   // Stays open: tokens are looked up in the checkpoint itself.
@@ -89,8 +106,8 @@ export async function loadNetwork(
   graphs.unshift(headGraph(weights, shape, model.protocol.head, labelIds));
 
   const sessions: InferenceSession[] = [];
-  for (const path of await convertGraphs(graphs, cachePath('models', model.fingerprint), job)) {
-    job.report({ stage: 'Loading the model', done: sessions.length, total: graphs.length });
+  for (const path of await convert(graphs, model, report)) {
+    report({ stage: 'Loading the model', done: sessions.length, total: graphs.length });
     sessions.push(await openSession(path, runtime.provider));
   }
   const [head, decoder, tower] = sessions;

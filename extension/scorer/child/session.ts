@@ -1,3 +1,4 @@
+import { availableParallelism, cpus } from 'node:os';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
 import type { Provider } from '../../protocol/scorer-child';
 
@@ -5,7 +6,12 @@ export type Feeds = Record<string, [values: Float32Array | Int32Array | Uint8Arr
 
 export function openSession(model: string | Uint8Array, provider: Provider): Promise<InferenceSession> {
   const options: InferenceSession.SessionOptions = {
-    executionProviders: [provider],
+    // WebGPU would otherwise add up the products of 8-bit weights in fp16.
+    executionProviders: [
+      provider === 'webgpu' ? { name: provider, enableMatmulFp32Accumulation: true } : provider,
+    ],
+    // Left to itself, onnxruntime takes every core of the machine, also those that a scheduler gave to others.
+    ...(availableParallelism() < cpus().length && { intraOpNumThreads: availableParallelism() }),
     // The arena is faster, but it grows in requests so large that Electron's allocator ends the process.
     enableCpuMemArena: !process.versions.electron,
     // Every pass has another length, so a plan of one pass's memory is never used again.

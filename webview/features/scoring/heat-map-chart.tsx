@@ -21,9 +21,14 @@ export function HeatMapChart({ map, threshold }: { map: HeatMap; threshold: numb
     const cells = map.cells.filter(({ count }) => count > 0);
     const largest = Math.max(...cells.map(({ count }) => count));
     const columns = [...new Set(map.cells.map(({ mc }) => mc))];
-    // A cell that the threshold cuts holds steps of both kinds, and is not marked.
+
     const disagrees = ({ mc, low, high }: Cell): boolean =>
       mc === '0' ? low >= threshold : high <= threshold;
+    const colourOf = (cell: Cell): string => {
+      // A cell that the threshold cuts holds steps of both kinds.
+      if (cell.low < threshold && threshold < cell.high) return colours.neutral;
+      return disagrees(cell) ? colours.warning : colours.mc;
+    };
     const describe = ({ mc, low, high, count }: Cell): string =>
       `MC ${mc}, model ${low} to ${high}: ${plural(count, 'step')}`;
     return {
@@ -35,7 +40,7 @@ export function HeatMapChart({ map, threshold }: { map: HeatMap; threshold: numb
       marks: [
         Plot.barY(cells, {
           ...{ x: 'mc', y1: 'low', y2: 'high', inset: 1.5, rx: 2 },
-          fill: (cell: Cell) => (disagrees(cell) ? colours.warning : colours.mc),
+          fill: colourOf,
           stroke: (cell: Cell) => (disagrees(cell) ? colours.warning : 'none'),
           // Counts span orders of magnitude, and the text must stay readable on the darkest cell.
           fillOpacity: ({ count }: Cell) => 0.06 + (0.44 * Math.log1p(count)) / Math.log1p(largest),
