@@ -9,7 +9,7 @@ import {
   type ExportOptions,
 } from '../domain/export-options';
 import type { CorrectionRule } from '../domain/review/corrections';
-import type { Limits } from '../domain/selection';
+import { ratioFault, type Limits } from '../domain/selection';
 import { parseFraction } from '../domain/wording';
 import { checkOutput } from '../platform/atomic-file';
 import { numberOption, withImagesOption, type CommonOptions } from './context';
@@ -32,8 +32,9 @@ export interface WritingOptions extends OutputOptions, ExportOptions, Correction
 
 export function ratioOption(text: string): number {
   const ratio = parseFraction(text);
-  if (ratio > 0 && ratio <= 1) return ratio;
-  throw new InvalidArgumentError('The ratio must be above 0 and at most 1. Write a quarter as 0.25 or 25%.');
+  const fault = ratioFault(ratio);
+  if (fault) throw new InvalidArgumentError(fault);
+  return ratio;
 }
 
 export function withOutputOptions(command: Command): Command {

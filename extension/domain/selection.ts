@@ -60,6 +60,10 @@ export const defaultSelection: SelectionSpec = {
   remeasured: false,
 };
 
+export function ratioFault(ratio: number): string | undefined {
+  return ratio > 0 && ratio <= 1 ? undefined : 'The ratio must be above 0 and at most 1. Write a quarter as 0.25 or 25%.';
+}
+
 export function drawsAtRandom(method: Method): boolean {
   return method === 'random' || method === 'mixed';
 }

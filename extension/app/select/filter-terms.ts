@@ -1,18 +1,47 @@
+import { UserError } from '../../domain/errors';
 import { quoteValue } from '../../domain/filter-syntax';
-import { nameOf, type FilterFeature } from '../filter/term';
+import type { Dataset } from '../dataset';
+import { rowsWhere } from '../filter/mask';
+import { nameOf, numberTest, type FilterFeature, type FilterTerm } from '../filter/term';
+import { firstError } from './overview';
 import { savedRows, savedSelectionNames } from './saved-selections';
+import { tiedRows, type Selection } from './selection';
+
+/** What each data set's Select tab last showed. */
+export const previewed = new WeakMap<Dataset, Selection>();
+
+function previewTerm(value: string, help: string, rowsOf: (selection: Selection) => Uint8Array): FilterTerm {
+  return {
+    field: 'is',
+    value,
+    help,
+    applies: (dataset) => previewed.has(dataset),
+    match(dataset) {
+      const selection = previewed.get(dataset);
+      if (!selection) throw new UserError(`"is:${value}" follows the preview in the Select tab. Open that first.`);
+      return { level: 'row', bits: rowsOf(selection) };
+    },
+  };
+}
 
 export const selectFilters: FilterFeature = {
   terms: [
     {
       field: 'in',
       help: 'The rollout is in this saved selection',
-      examples: ({ workbench }) =>
-        savedSelectionNames(workbench.project).map((name) => `:${quoteValue(name)}`),
-      match: async (dataset, clause, job) => ({
-        level: 'row',
-        bits: await savedRows(dataset, nameOf(clause), job),
-      }),
+      examples: ({ workbench }) => savedSelectionNames(workbench.project).map((name) => `:${quoteValue(name)}`),
+      match: async (dataset, clause, job) => ({ level: 'row', bits: await savedRows(dataset, nameOf(clause), job) }),
+    },
+    previewTerm('selected', "The Select tab's preview keeps the rollout", ({ kept }) => kept),
+    previewTerm('tied', "The rollout has the score at its source's cut in the Select tab's preview", tiedRows),
+    {
+      field: 'first-error',
+      help: "The position of the rollout's first negative step, from 1",
+      examples: () => [':1'],
+      match({ corpus }, clause) {
+        const test = numberTest(clause);
+        return rowsWhere(corpus, (row) => test(firstError(corpus, row)));
+      },
     },
   ],
 };

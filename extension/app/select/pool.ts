@@ -52,7 +52,13 @@ export class Pool {
 }
 
 async function poolWithOverrides(dataset: Dataset, limits: Limits, job: Job): Promise<Pool> {
-  const { corrections } = limits;
+  const { corrections, remeasured } = limits;
+  const measured =
+    remeasured === false
+      ? undefined
+      : await (
+          await import('../sampling/overrides')
+        ).remeasuredScores(dataset, job, remeasured === true ? undefined : remeasured);
   const corrected =
     corrections === false
       ? undefined
@@ -61,8 +67,13 @@ async function poolWithOverrides(dataset: Dataset, limits: Limits, job: Job): Pr
         ).correctedScores(dataset, job, corrections === true ? undefined : corrections);
   const pool = new Pool(
     dataset.corpus,
-    [corrected].filter((override) => !!override),
+    [measured, corrected].filter((override) => !!override),
   );
+  if (measured) {
+    pool.limits.remeasured = { policy: measured.policy, steps: measured.steps.length };
+    const by = measured.policy ? ` by ${measured.policy}` : '';
+    pool.notes.push(`New scores stand in for ${plural(measured.steps.length, 'step')} re-measured${by}.`);
+  }
   if (corrected) {
     const { describeCorrections, describeRule } = await import('../../domain/review/corrections');
     pool.limits.corrections = corrected.preview;
@@ -87,19 +98,13 @@ async function excludeQuestions(pool: Pool, dataset: Dataset, limits: Limits, jo
   const sets = withSets ? evalSetQuestions(project) : [];
   for (const { name, questions } of sets) await exclude(`the eval set "${name}"`, questions);
   for (const path of limits.excludeFiles) {
-    const other = await openDataset(dataset.workbench, [path], job, {
-      imageFolders: dataset.options.imageFolders,
-    });
+    const other = await openDataset(dataset.workbench, [path], job, { imageFolders: dataset.options.imageFolders });
     const unread = other.corpus.files.reduce((sum, file) => sum + file.badLineCount, 0);
-    if (unread > 0)
-      pool.notes.push(`The questions on ${plural(unread, 'bad line')} of ${path} are not excluded.`);
+    if (unread > 0) pool.notes.push(`The questions on ${plural(unread, 'bad line')} of ${path} are not excluded.`);
     pool.inputs.push(...other.inputs);
     await exclude(path, await questionsOf(other, job));
   }
-  Object.assign(pool.limits, {
-    excludedEvalSets: sets.map(({ name }) => name),
-    excludedFiles: limits.excludeFiles,
-  });
+  Object.assign(pool.limits, { excludedEvalSets: sets.map(({ name }) => name), excludedFiles: limits.excludeFiles });
 }
 
 /** What is not asked for is not even loaded, which keeps the command line quick to start. */

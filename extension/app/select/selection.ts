@@ -131,3 +131,12 @@ export function leftOutOf({ pool, ranking, cuts }: Selection): RowsWithCause[] {
 export function countsOf(causes: RowsWithCause[]): CauseCount[] {
   return causes.map(({ cause, rows }) => ({ cause, count: rows.length }));
 }
+
+/** 1 for each row that has the score at its source's cut, kept or not. */
+export function tiedRows({ pool, ranking, cuts }: Selection): Uint8Array {
+  const tied = new Uint8Array(pool.corpus.rowCount);
+  for (const cut of cuts) {
+    if (ranking) keysOf(pool, ranking, cut).forEach((key, at) => (tied[cut.from + at] = Number(key === cut.key)));
+  }
+  return tied;
+}

@@ -85,14 +85,15 @@ export interface SelectionPreview {
 export interface SavedOverlap {
   name: string;
   description: string;
-  overlap: Overlap;
+  /** Absent where the saved file cannot be read. The description then says why. */
+  overlap?: Overlap;
 }
 
 /** A bar, and the filter that shows what it counts. */
 export interface Bar {
   label: string;
   count: number;
-  filter?: string;
+  filter: string;
 }
 
 export interface OverviewCharts {
@@ -116,18 +117,15 @@ export const selectCalls = {
   'overview.statistics': call<DatasetStatistics>()('view', noParams),
   'overview.charts': call<OverviewCharts>()('view', noParams),
   'overview.missingImages': call<MissingImages>()('view', noParams),
-  'select.draft': call<Draft & { evalSets: string[]; policies: string[] }>()('view', noParams),
+  'select.draft': call<Draft & { evalSets: string[] }>()('view', noParams),
+  /** The models that have re-measured steps. */
+  'select.policies': call<string[]>()('view', noParams),
   'select.choose': call()(
     'view',
     z.object({ choices: choicesSchema, options: exportOptionsSchema, stopExcluding: z.string() }).partial(),
   ),
   'select.exclude': call()('host', z.object({ paths: z.array(z.string()) })),
   'select.preview': call<SelectionPreview & { saved: SavedOverlap[] }>()('view', choicesSchema),
-  /** Gives the filter that shows the selection, or one source's ties at the cut. */
-  'select.filter': call<string>()(
-    'view',
-    z.object({ choices: choicesSchema, tiesOf: z.string().optional() }),
-  ),
   'select.names': call<string[]>()('host', noParams),
   'select.save': call()('host', z.object({ name })),
   'select.delete': call()('host', z.object({ name })),
@@ -140,8 +138,10 @@ export const selectCalls = {
     'host',
     z.object({ ...out, options: exportOptionsSchema, whole: z.boolean() }),
   ),
+  /** Those of an export's side files that exist. */
+  'select.sidecars': call<string[]>()('host', z.object({ out: z.string() })),
   'select.rerun': call<ExportReport>()(
     'host',
-    z.object({ ...out, manifest: z.string(), paths: z.array(z.string()) }),
+    z.object({ ...out, manifest: z.string() }),
   ),
 };

@@ -1,4 +1,130 @@
+import { basename, parse } from 'node:path';
+import * as vscode from 'vscode';
+import { UserError } from '../../domain/errors';
+import type { ExportOptions } from '../../domain/export-options';
+import { quoteValue } from '../../domain/filter-syntax';
+import {
+  describeRanking,
+  methodNames,
+  methodRules,
+  percentOf,
+  presets,
+  ratioFault,
+  selectionNameFault,
+  suggestedName,
+  type Method,
+  type Ranking,
+} from '../../domain/selection';
+import { parseFraction } from '../../domain/wording';
 import type { select } from '../../manifest/select';
-import type { Commands } from '../host';
+import { exportOptionsSchema } from '../../protocol/calls/select';
+import type { DatasetEditor } from '../dataset-editor';
+import { askExportFile, askFormat, formatItems, showReport } from '../export-prompts';
+import { answered } from '../feedback';
+import { askFiles } from '../file-dialogs';
+import type { Command, Commands, Host } from '../host';
 
-export const selectCommands: Commands<typeof select> = {};
+async function askNumber(prompt: string, value: string, fault: (number: number) => string | undefined): Promise<number> {
+  const validateInput = (text: string): string | undefined => fault(parseFraction(text));
+  return parseFraction(answered(await vscode.window.showInputBox({ prompt, value, validateInput })));
+}
+
+async function askShare(method: Method): Promise<Pick<Ranking, 'ratio' | 'alpha'>> {
+  const items = [
+    ...presets.map((preset) => ({
+      label: `${percentOf(preset.ratio)} %${method === 'bis' ? ` at α ${preset.alpha}` : ''}`,
+      description: 'as in the paper',
+      preset,
+    })),
+    { label: 'Another share…', preset: undefined },
+  ];
+  const title = `${methodNames[method]}: ${methodRules[method]}`;
+  const { preset } = answered(await vscode.window.showQuickPick(items, { title, placeHolder: 'How much of each source?' }));
+  if (preset) return preset;
+  const ratio = await askNumber('The share of each source to keep, as 0.25 or 25%', '25%', ratioFault);
+  const { alpha } = presets[0];
+  if (method !== 'bis') return { ratio, alpha };
+  const alphaFault = (number: number): string | undefined => (number >= 0 ? undefined : 'α must be a number of at least 0.');
+  return { ratio, alpha: await askNumber('α in BIS = (p(1 − p) + α) × R', String(alpha), alphaFault) };
+}
+
+async function exportDraft(editor: DatasetEditor, options: ExportOptions): Promise<void> {
+  const { choices } = await editor.call('select.draft', {});
+  const target = await askExportFile(editor, `Export ${describeRanking(choices)}`, suggestedName(choices));
+  showReport(await editor.run('Exporting', 'select.export', { ...target, options, whole: false }));
+}
+
+function selectBy(method: Method): Command {
+  return async ({ editors }) => {
+    const editor = await editors.require();
+    const share = await askShare(method);
+    const choices = { ...(await editor.run('Indexing', 'select.draft', {})).choices, method, ...share };
+    await editor.call('select.choose', { choices });
+    // It fails here, before more is asked, where the data set has no scores.
+    await editor.call('select.preview', choices).finally(() => editor.show({ tab: 'select', argument: { opened: Date.now() } }));
+    const items = [
+      { label: 'Preview it in the Select tab', options: undefined },
+      { label: 'Export', kind: vscode.QuickPickItemKind.Separator, options: undefined },
+      ...formatItems.map((item) => ({ ...item, label: `Export as ${item.label}` })),
+    ];
+    const next = await vscode.window.showQuickPick(items, { title: describeRanking(choices), ignoreFocusOut: true });
+    if (next?.options) await exportDraft(editor, next.options);
+  };
+}
+
+async function saveSelection({ editors }: Host): Promise<void> {
+  const editor = await editors.require();
+  const { choices } = await editor.call('select.draft', {});
+  const name = answered(
+    await vscode.window.showInputBox({
+      prompt: `A name for the selection (${describeRanking(choices)})`,
+      value: suggestedName(choices),
+      validateInput: (text) => selectionNameFault(text.trim()),
+    }),
+  ).trim();
+  if ((await editor.call('select.names', {})).some((saved) => saved.toLowerCase() === name.toLowerCase()))
+    answered(await vscode.window.showWarningMessage(`Replace the selection "${name}"?`, { modal: true }, 'Replace'));
+  await editor.run('Saving the selection', 'select.save', { name });
+  void vscode.window.showInformationMessage(`Saved. The filter in:${quoteValue(name)} matches it.`);
+}
+
+async function deleteSelection({ engine }: Host, given: unknown): Promise<void> {
+  const names = await engine.call('select.names', {});
+  if (names.length === 0) throw new UserError('There is no saved selection.');
+  const name =
+    names.find((saved) => saved === given) ??
+    answered(await vscode.window.showQuickPick(names, { title: 'Delete which selection?' }));
+  answered(await vscode.window.showWarningMessage(`Delete the selection "${name}"?`, { modal: true }, 'Delete'));
+  await engine.call('select.delete', { name });
+}
+
+export const selectCommands: Commands<typeof select> = {
+  selectBis: selectBy('bis'),
+  selectRandom: selectBy('random'),
+  selectLowMc: selectBy('low-mc'),
+  selectMixed: selectBy('mixed'),
+  selectReliable: selectBy('reliable'),
+  async exportSelection({ editors }, given) {
+    const editor = await editors.require();
+    await exportDraft(editor, exportOptionsSchema.safeParse(given).data ?? (await askFormat('Export Selection')));
+  },
+  saveSelection,
+  deleteSelection,
+  async excludeEvalFile({ editors }) {
+    const editor = await editors.require();
+    await editor.call('select.exclude', { paths: await askFiles('Exclude the questions of these files') });
+    editor.show({ tab: 'select' });
+  },
+  async convertDataset({ editors }) {
+    const editor = await editors.require();
+    const options = await askFormat('Convert Dataset');
+    const target = await askExportFile(editor, 'Convert Dataset', `${parse(editor.paths[0]).name}-${options.format}`);
+    showReport(await editor.run('Converting', 'select.export', { ...target, options, whole: true }));
+  },
+  async rerunExport({ engine }) {
+    const [manifest] = await askFiles("Choose an export's manifest", false);
+    const target = await askExportFile(engine, 'Rerun Export', `${basename(manifest, '.manifest.json')}-rerun`);
+    showReport(await engine.run('Rerunning', 'select.rerun', { ...target, manifest }));
+  },
+  showOverview: async ({ editors }) => (await editors.require()).show({ tab: 'overview' }),
+};

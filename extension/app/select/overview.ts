@@ -1,0 +1,107 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import type { Corpus } from '../../corpus/corpus';
+import type { Job } from '../../domain/job';
+import type { Bar, MissingImages, OverviewCharts } from '../../protocol/calls/select';
+import type { Dataset } from '../dataset';
+
+const mcBins = 16;
+/** Later steps share the last bar. */
+const lastPosition = 24;
+/** What the filter allows for rounding, so that a bar's filter finds what the bar counts. */
+const slack = 1e-9;
+
+function mcBars({ columns: { score, total }, stepCount }: Corpus): Bar[] {
+  const counts = new Uint32Array(mcBins + 1);
+  let unsampled = 0;
+  for (let step = 0; step < stepCount; step++) {
+    if (total[step] === 0) unsampled++;
+    else if (!Number.isNaN(score[step]))
+      counts[Math.max(0, Math.min(mcBins, Math.ceil((score[step] - slack) * mcBins)))]++;
+  }
+  const bars = Array.from(counts, (count, bin) => {
+    const bounds = [bin > 0 && `mc>${bin - 1}/${mcBins}`, bin < mcBins && `mc<=${bin}/${mcBins}`];
+    return { label: String(bin), count, filter: bounds.filter(Boolean).join(' ') };
+  });
+  return unsampled > 0 ? [{ label: 'n/s', count: unsampled, filter: 'is:unsampled' }, ...bars] : bars;
+}
+
+function bisBars(corpus: Corpus, alpha: number): OverviewCharts['bis'] {
+  const binsInOne = alpha <= 0.25 ? 100 : 20;
+  const counts = new Uint32Array(Math.floor((0.25 + alpha + slack) * binsInOne) + 1);
+  for (let row = 0; row < corpus.rowCount; row++) {
+    const bin = Math.floor((corpus.bis(row, alpha) + slack) * binsInOne);
+    if (bin >= 0) counts[Math.min(bin, counts.length - 1)]++;
+  }
+  return Array.from(counts, (count, bin) => {
+    const [from, to] = [bin / binsInOne, (bin + 1) / binsInOne];
+    const filter = bin + 1 < counts.length ? `bis>=${from} bis<${to}` : `bis>=${from}`;
+    return { label: `${from} to ${to}`, count, filter, from, to };
+  });
+}
+
+/** From 1, or NaN where no step is negative. A step without an MC score goes by the file's label. */
+export function firstError({ columns: { score, fileLabel }, stepStart }: Corpus, row: number): number {
+  for (let step = stepStart[row]; step < stepStart[row + 1]; step++) {
+    if (score[step] <= 0 || (fileLabel[step] < 0 && Number.isNaN(score[step]))) return step - stepStart[row] + 1;
+  }
+  return NaN;
+}
+
+function positionBars(counts: Uint32Array, field: string): Bar[] {
+  return Array.from(counts.subarray(0, counts.findLastIndex((count) => count > 0) + 1), (count, at) => {
+    const last = at + 1 === lastPosition;
+    return { label: `${at + 1}${last ? '+' : ''}`, count, filter: `${field}${last ? '>=' : ':'}${at + 1}` };
+  });
+}
+
+export function overviewCharts({ corpus, workbench }: Dataset): OverviewCharts {
+  const { stepStart, columns } = corpus;
+  const { alpha } = workbench.settings;
+  const [errors, scored] = [new Uint32Array(lastPosition), new Uint32Array(lastPosition)];
+  const sums = new Float64Array(lastPosition);
+  for (let row = 0; row < corpus.rowCount; row++) {
+    const first = firstError(corpus, row);
+    if (first > 0) errors[Math.min(first, lastPosition) - 1]++;
+    for (let step = stepStart[row]; step < stepStart[row + 1]; step++) {
+      if (Number.isNaN(columns.score[step])) continue;
+      const at = Math.min(step - stepStart[row], lastPosition - 1);
+      scored[at]++;
+      sums[at] += columns.score[step];
+    }
+  }
+  return {
+    alpha,
+    mc: mcBars(corpus),
+    bis: bisBars(corpus, alpha),
+    byPosition: positionBars(scored, 'step')
+      .map((bar, at) => ({ ...bar, meanMc: sums[at] / bar.count }))
+      .filter(({ count }) => count > 0),
+    firstError: positionBars(errors, 'first-error'),
+  };
+}
+
+const listedImages = 5;
+const sliceMilliseconds = 10;
+
+/** Looks for each file's distinct images as the inspector would. It runs beside labelling, so it works in slices. */
+export async function findMissingImages(dataset: Dataset, job: Job): Promise<MissingImages> {
+  const { corpus, images: finder } = dataset;
+  const lists = (await dataset.content(job)).images;
+  const result: MissingImages = { images: 0, missing: 0, examples: [] };
+  let due = 0;
+  for (const [at, file] of corpus.files.entries()) {
+    const entries = [...new Set(lists[at].split('\n'))].filter((entry) => entry !== '');
+    for (const [index, entry] of entries.entries()) {
+      const [path, ...alternativeImages] = entry.split('\t');
+      const found = await finder.find({ images: [path], alternativeImages }, 0, file);
+      result.images++;
+      if (!('file' in found) && ++result.missing <= listedImages) result.examples.push(path);
+      if (Date.now() < due) continue;
+      const done = file.firstRow + (file.rowCount * index) / entries.length;
+      job.report({ stage: 'Looking for images', done, total: corpus.rowCount });
+      await yieldToOthers(undefined, { signal: job.signal });
+      due = Date.now() + sliceMilliseconds;
+    }
+  }
+  return result;
+}

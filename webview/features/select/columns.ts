@@ -1,0 +1,26 @@
+import { tableOneColumns, type TableOne } from '../../../extension/domain/table-one';
+import { formatCount } from '../../../extension/domain/wording';
+import type { Column } from '../../ui/data-table';
+
+export function statisticColumns<Row>(tableOf: (row: Row) => TableOne): Column<Row>[] {
+  return tableOneColumns.map(({ key, title, text }) => ({
+    title,
+    text: (row) => text(tableOf(row)),
+    value: (row) => tableOf(row)[key],
+  }));
+}
+
+/** `open` shows what a count counts, unless that is nothing. */
+export function countColumn<Row>(
+  title: string,
+  countOf: (row: Row) => number | undefined,
+  { help, open }: { help?: string; open?: (row: Row) => void } = {},
+): Column<Row> {
+  return {
+    title,
+    help,
+    text: (row) => (countOf(row) === undefined ? '–' : formatCount(countOf(row) ?? 0)),
+    value: countOf,
+    pick: (row) => (open && countOf(row) ? () => open(row) : undefined),
+  };
+}

@@ -1,0 +1,56 @@
+import { useEffect, useState, type ReactElement } from 'react';
+import type { Choices, Draft } from '../../../extension/protocol/calls/select';
+import { call } from '../../host/client';
+import { useCall } from '../../host/queries';
+import { Busy, Loaded, Page } from '../../ui/layout';
+import { CorrectionsPreview } from '../review/corrections-preview';
+import { ExportForm } from './export-form';
+import { LimitsForm, RankingForm } from './selection-form';
+import { Preview } from './selection-preview';
+
+const typingMilliseconds = 350;
+const previewTopics = ['words', 'content', 'selections', 'exclusions', 'labels', 'scores'];
+
+function Selecting({ draft, preset }: { draft: Draft & { evalSets: string[] }; preset?: Partial<Choices> }): ReactElement {
+  // The engine holds the draft. Edits show from here at once, without waiting for its echo.
+  const [edited, setEdited] = useState(preset && { ...draft.choices, ...preset });
+  const [options, setOptions] = useState(draft.options);
+  const choices = edited ?? draft.choices;
+  useEffect(() => void (edited && call('select.choose', { choices: edited })), [edited]);
+  useEffect(() => void call('select.choose', { options }), [options]);
+
+  const [asked, setAsked] = useState(choices);
+  const preview = useCall('select.preview', asked, { keepPrevious: true, topics: previewTopics });
+  const typing = choices.filter !== asked.filter;
+  // A dragged slider asks for one preview at a time, so that none queue up. Slow work, which reports progress, is dropped.
+  const free = !preview.fetching || preview.progress !== undefined;
+  useEffect(() => {
+    const timer = typing || free ? setTimeout(() => setAsked(choices), typing ? typingMilliseconds : 0) : undefined;
+    return () => clearTimeout(timer);
+  }, [choices, typing, free]);
+
+  const form = { choices, change: (changes: Partial<Choices>) => setEdited({ ...choices, ...changes }) };
+  return (
+    <>
+      <div className="section">
+        <RankingForm {...form} />
+        <LimitsForm {...form} excludeFiles={draft.excludeFiles} evalSets={draft.evalSets} />
+        <ExportForm options={options} onChange={setOptions} disabled={!!preview.error} />
+        {preview.data && preview.progress && <Busy progress={preview.progress} />}
+      </div>
+      {choices.corrections && <CorrectionsPreview />}
+      <Loaded state={preview}>{(data) => <Preview {...data} seeded={asked.seed !== undefined} />}</Loaded>
+    </>
+  );
+}
+
+/** `argument` may ask for corrections. Each new one drops the edits, since a command has then set the draft. */
+export default function SelectTab({ argument }: { argument?: unknown }): ReactElement {
+  const draft = useCall('select.draft', {}, { topics: ['draft'] });
+  const preset = (argument as Partial<Choices> | undefined)?.corrections ? { corrections: true } : undefined;
+  return (
+    <Page>
+      <Loaded state={draft}>{(data) => <Selecting key={JSON.stringify(argument)} draft={data} preset={preset} />}</Loaded>
+    </Page>
+  );
+}
