@@ -61,7 +61,9 @@ export const defaultSelection: SelectionSpec = {
 };
 
 export function ratioFault(ratio: number): string | undefined {
-  return ratio > 0 && ratio <= 1 ? undefined : 'The ratio must be above 0 and at most 1. Write a quarter as 0.25 or 25%.';
+  return ratio > 0 && ratio <= 1
+    ? undefined
+    : 'The ratio must be above 0 and at most 1. Write a quarter as 0.25 or 25%.';
 }
 
 export function drawsAtRandom(method: Method): boolean {

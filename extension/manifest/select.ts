@@ -7,12 +7,18 @@ export const select = {
       description: 'Keeps the share of each source with the highest BIS, to preview or to export.',
     },
     selectRandom: { title: 'Select Random Subset…', description: 'The baseline that draws at random.' },
-    selectLowMc: { title: 'Select Low-MC Subset…', description: 'The baseline that keeps the lowest mean MC scores.' },
+    selectLowMc: {
+      title: 'Select Low-MC Subset…',
+      description: 'The baseline that keeps the lowest mean MC scores.',
+    },
     selectMixed: {
       title: 'Select Mixed Subset…',
       description: 'The baseline that keeps rollouts with both labels first.',
     },
-    selectReliable: { title: 'Select Reliable Subset…', description: 'The baseline that keeps the highest R.' },
+    selectReliable: {
+      title: 'Select Reliable Subset…',
+      description: 'The baseline that keeps the highest R.',
+    },
     exportSelection: {
       title: 'Export Selection…',
       description: "Writes the Select tab's subset in a trainer's format, with a manifest.",
@@ -23,7 +29,10 @@ export const select = {
       description: "Keeps the Select tab's subset under a name, for the filter `in:NAME`.",
       palette: whenDatasetActive,
     },
-    deleteSelection: { title: 'Delete Saved Selection…', description: 'Removes a named selection. Exports stay.' },
+    deleteSelection: {
+      title: 'Delete Saved Selection…',
+      description: 'Removes a named selection. Exports stay.',
+    },
     excludeEvalFile: {
       title: 'Exclude Eval File from Selection…',
       description: 'Leaves out every rollout that shares a question with a file.',

@@ -18,7 +18,8 @@ function previewTerm(value: string, help: string, rowsOf: (selection: Selection)
     applies: (dataset) => previewed.has(dataset),
     match(dataset) {
       const selection = previewed.get(dataset);
-      if (!selection) throw new UserError(`"is:${value}" follows the preview in the Select tab. Open that first.`);
+      if (!selection)
+        throw new UserError(`"is:${value}" follows the preview in the Select tab. Open that first.`);
       return { level: 'row', bits: rowsOf(selection) };
     },
   };
@@ -29,11 +30,19 @@ export const selectFilters: FilterFeature = {
     {
       field: 'in',
       help: 'The rollout is in this saved selection',
-      examples: ({ workbench }) => savedSelectionNames(workbench.project).map((name) => `:${quoteValue(name)}`),
-      match: async (dataset, clause, job) => ({ level: 'row', bits: await savedRows(dataset, nameOf(clause), job) }),
+      examples: ({ workbench }) =>
+        savedSelectionNames(workbench.project).map((name) => `:${quoteValue(name)}`),
+      match: async (dataset, clause, job) => ({
+        level: 'row',
+        bits: await savedRows(dataset, nameOf(clause), job),
+      }),
     },
     previewTerm('selected', "The Select tab's preview keeps the rollout", ({ kept }) => kept),
-    previewTerm('tied', "The rollout has the score at its source's cut in the Select tab's preview", tiedRows),
+    previewTerm(
+      'tied',
+      "The rollout has the score at its source's cut in the Select tab's preview",
+      tiedRows,
+    ),
     {
       field: 'first-error',
       help: "The position of the rollout's first negative step, from 1",

@@ -41,7 +41,9 @@ async function previewerFor(dataset: Dataset, spec: SelectionSpec, job: Job): Pr
 /** A selection that rested on its own preview would shrink each time it was worked out. */
 export function checkNotCircular({ filter }: SelectionSpec): void {
   if (/\bis\s*[:=]\s*"?(selected|tied)\b/i.test(filter))
-    throw new UserError('A selection cannot be limited by its own preview. Save it, and limit the next by in:NAME.');
+    throw new UserError(
+      'A selection cannot be limited by its own preview. Save it, and limit the next by in:NAME.',
+    );
 }
 
 async function savedOverlaps(dataset: Dataset, { kept }: Selection, job: Job): Promise<SavedOverlap[]> {
@@ -52,7 +54,8 @@ async function savedOverlaps(dataset: Dataset, { kept }: Selection, job: Job): P
       if (!(error instanceof UserError)) throw error;
       overlaps.push({ name, description: error.message });
     });
-    if (saved?.present) overlaps.push({ name, description: saved.description, overlap: overlapOf(kept, saved.kept) });
+    if (saved?.present)
+      overlaps.push({ name, description: saved.description, overlap: overlapOf(kept, saved.kept) });
   }
   return overlaps;
 }

@@ -42,7 +42,8 @@ function bisBars(corpus: Corpus, alpha: number): OverviewCharts['bis'] {
 /** From 1, or NaN where no step is negative. A step without an MC score goes by the file's label. */
 export function firstError({ columns: { score, fileLabel }, stepStart }: Corpus, row: number): number {
   for (let step = stepStart[row]; step < stepStart[row + 1]; step++) {
-    if (score[step] <= 0 || (fileLabel[step] < 0 && Number.isNaN(score[step]))) return step - stepStart[row] + 1;
+    if (score[step] <= 0 || (fileLabel[step] < 0 && Number.isNaN(score[step])))
+      return step - stepStart[row] + 1;
   }
   return NaN;
 }

@@ -98,13 +98,19 @@ async function excludeQuestions(pool: Pool, dataset: Dataset, limits: Limits, jo
   const sets = withSets ? evalSetQuestions(project) : [];
   for (const { name, questions } of sets) await exclude(`the eval set "${name}"`, questions);
   for (const path of limits.excludeFiles) {
-    const other = await openDataset(dataset.workbench, [path], job, { imageFolders: dataset.options.imageFolders });
+    const other = await openDataset(dataset.workbench, [path], job, {
+      imageFolders: dataset.options.imageFolders,
+    });
     const unread = other.corpus.files.reduce((sum, file) => sum + file.badLineCount, 0);
-    if (unread > 0) pool.notes.push(`The questions on ${plural(unread, 'bad line')} of ${path} are not excluded.`);
+    if (unread > 0)
+      pool.notes.push(`The questions on ${plural(unread, 'bad line')} of ${path} are not excluded.`);
     pool.inputs.push(...other.inputs);
     await exclude(path, await questionsOf(other, job));
   }
-  Object.assign(pool.limits, { excludedEvalSets: sets.map(({ name }) => name), excludedFiles: limits.excludeFiles });
+  Object.assign(pool.limits, {
+    excludedEvalSets: sets.map(({ name }) => name),
+    excludedFiles: limits.excludeFiles,
+  });
 }
 
 /** What is not asked for is not even loaded, which keeps the command line quick to start. */

@@ -136,7 +136,8 @@ export function countsOf(causes: RowsWithCause[]): CauseCount[] {
 export function tiedRows({ pool, ranking, cuts }: Selection): Uint8Array {
   const tied = new Uint8Array(pool.corpus.rowCount);
   for (const cut of cuts) {
-    if (ranking) keysOf(pool, ranking, cut).forEach((key, at) => (tied[cut.from + at] = Number(key === cut.key)));
+    if (ranking)
+      keysOf(pool, ranking, cut).forEach((key, at) => (tied[cut.from + at] = Number(key === cut.key)));
   }
   return tied;
 }

@@ -9,7 +9,12 @@ import { checkNotCircular, forgetPreview, livePreview } from '../../app/select/l
 import { findMissingImages, overviewCharts } from '../../app/select/overview';
 import { findPool } from '../../app/select/pool';
 import { rerunExport } from '../../app/select/rerun';
-import { deleteSelection, savedSelection, savedSelectionNames, saveSelection } from '../../app/select/saved-selections';
+import {
+  deleteSelection,
+  savedSelection,
+  savedSelectionNames,
+  saveSelection,
+} from '../../app/select/saved-selections';
 import { selectRows, wholePool } from '../../app/select/selection';
 import { sidecarsOf } from '../../app/select/sidecars';
 import { statisticsOf, wordCounts } from '../../app/select/statistics';
@@ -96,7 +101,8 @@ export const selectFeature: EngineFeature<typeof selectCalls> = {
       for (const name of savedSelectionNames(workbench.project)) {
         // The Select tab says why a file cannot be read.
         const saved = await savedSelection(await dataset(), name, job).catch(() => undefined);
-        if (saved?.present) memberships.push({ name, description: saved.description, inside: saved.kept[row] === 1 });
+        if (saved?.present)
+          memberships.push({ name, description: saved.description, inside: saved.kept[row] === 1 });
       }
       return memberships;
     },

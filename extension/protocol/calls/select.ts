@@ -140,8 +140,5 @@ export const selectCalls = {
   ),
   /** Those of an export's side files that exist. */
   'select.sidecars': call<string[]>()('host', z.object({ out: z.string() })),
-  'select.rerun': call<ExportReport>()(
-    'host',
-    z.object({ ...out, manifest: z.string() }),
-  ),
+  'select.rerun': call<ExportReport>()('host', z.object({ ...out, manifest: z.string() })),
 };

@@ -24,7 +24,11 @@ import { answered } from '../feedback';
 import { askFiles } from '../file-dialogs';
 import type { Command, Commands, Host } from '../host';
 
-async function askNumber(prompt: string, value: string, fault: (number: number) => string | undefined): Promise<number> {
+async function askNumber(
+  prompt: string,
+  value: string,
+  fault: (number: number) => string | undefined,
+): Promise<number> {
   const validateInput = (text: string): string | undefined => fault(parseFraction(text));
   return parseFraction(answered(await vscode.window.showInputBox({ prompt, value, validateInput })));
 }
@@ -39,12 +43,15 @@ async function askShare(method: Method): Promise<Pick<Ranking, 'ratio' | 'alpha'
     { label: 'Another share…', preset: undefined },
   ];
   const title = `${methodNames[method]}: ${methodRules[method]}`;
-  const { preset } = answered(await vscode.window.showQuickPick(items, { title, placeHolder: 'How much of each source?' }));
+  const { preset } = answered(
+    await vscode.window.showQuickPick(items, { title, placeHolder: 'How much of each source?' }),
+  );
   if (preset) return preset;
   const ratio = await askNumber('The share of each source to keep, as 0.25 or 25%', '25%', ratioFault);
   const { alpha } = presets[0];
   if (method !== 'bis') return { ratio, alpha };
-  const alphaFault = (number: number): string | undefined => (number >= 0 ? undefined : 'α must be a number of at least 0.');
+  const alphaFault = (number: number): string | undefined =>
+    number >= 0 ? undefined : 'α must be a number of at least 0.';
   return { ratio, alpha: await askNumber('α in BIS = (p(1 − p) + α) × R', String(alpha), alphaFault) };
 }
 
@@ -61,13 +68,18 @@ function selectBy(method: Method): Command {
     const choices = { ...(await editor.run('Indexing', 'select.draft', {})).choices, method, ...share };
     await editor.call('select.choose', { choices });
     // It fails here, before more is asked, where the data set has no scores.
-    await editor.call('select.preview', choices).finally(() => editor.show({ tab: 'select', argument: { opened: Date.now() } }));
+    await editor
+      .call('select.preview', choices)
+      .finally(() => editor.show({ tab: 'select', argument: { opened: Date.now() } }));
     const items = [
       { label: 'Preview it in the Select tab', options: undefined },
       { label: 'Export', kind: vscode.QuickPickItemKind.Separator, options: undefined },
       ...formatItems.map((item) => ({ ...item, label: `Export as ${item.label}` })),
     ];
-    const next = await vscode.window.showQuickPick(items, { title: describeRanking(choices), ignoreFocusOut: true });
+    const next = await vscode.window.showQuickPick(items, {
+      title: describeRanking(choices),
+      ignoreFocusOut: true,
+    });
     if (next?.options) await exportDraft(editor, next.options);
   };
 }
@@ -83,7 +95,9 @@ async function saveSelection({ editors }: Host): Promise<void> {
     }),
   ).trim();
   if ((await editor.call('select.names', {})).some((saved) => saved.toLowerCase() === name.toLowerCase()))
-    answered(await vscode.window.showWarningMessage(`Replace the selection "${name}"?`, { modal: true }, 'Replace'));
+    answered(
+      await vscode.window.showWarningMessage(`Replace the selection "${name}"?`, { modal: true }, 'Replace'),
+    );
   await editor.run('Saving the selection', 'select.save', { name });
   void vscode.window.showInformationMessage(`Saved. The filter in:${quoteValue(name)} matches it.`);
 }
@@ -94,7 +108,9 @@ async function deleteSelection({ engine }: Host, given: unknown): Promise<void> 
   const name =
     names.find((saved) => saved === given) ??
     answered(await vscode.window.showQuickPick(names, { title: 'Delete which selection?' }));
-  answered(await vscode.window.showWarningMessage(`Delete the selection "${name}"?`, { modal: true }, 'Delete'));
+  answered(
+    await vscode.window.showWarningMessage(`Delete the selection "${name}"?`, { modal: true }, 'Delete'),
+  );
   await engine.call('select.delete', { name });
 }
 
@@ -106,7 +122,10 @@ export const selectCommands: Commands<typeof select> = {
   selectReliable: selectBy('reliable'),
   async exportSelection({ editors }, given) {
     const editor = await editors.require();
-    await exportDraft(editor, exportOptionsSchema.safeParse(given).data ?? (await askFormat('Export Selection')));
+    await exportDraft(
+      editor,
+      exportOptionsSchema.safeParse(given).data ?? (await askFormat('Export Selection')),
+    );
   },
   saveSelection,
   deleteSelection,
@@ -118,12 +137,20 @@ export const selectCommands: Commands<typeof select> = {
   async convertDataset({ editors }) {
     const editor = await editors.require();
     const options = await askFormat('Convert Dataset');
-    const target = await askExportFile(editor, 'Convert Dataset', `${parse(editor.paths[0]).name}-${options.format}`);
+    const target = await askExportFile(
+      editor,
+      'Convert Dataset',
+      `${parse(editor.paths[0]).name}-${options.format}`,
+    );
     showReport(await editor.run('Converting', 'select.export', { ...target, options, whole: true }));
   },
   async rerunExport({ engine }) {
     const [manifest] = await askFiles("Choose an export's manifest", false);
-    const target = await askExportFile(engine, 'Rerun Export', `${basename(manifest, '.manifest.json')}-rerun`);
+    const target = await askExportFile(
+      engine,
+      'Rerun Export',
+      `${basename(manifest, '.manifest.json')}-rerun`,
+    );
     showReport(await engine.run('Rerunning', 'select.rerun', { ...target, manifest }));
   },
   showOverview: async ({ editors }) => (await editors.require()).show({ tab: 'overview' }),

@@ -6,7 +6,7 @@ export function statisticColumns<Row>(tableOf: (row: Row) => TableOne): Column<R
   return tableOneColumns.map(({ key, title, text }) => ({
     title,
     text: (row) => text(tableOf(row)),
-    value: (row) => tableOf(row)[key],
+    value: (row) => tableOf(row)[key] ?? '',
   }));
 }
 
@@ -20,7 +20,7 @@ export function countColumn<Row>(
     title,
     help,
     text: (row) => (countOf(row) === undefined ? '–' : formatCount(countOf(row) ?? 0)),
-    value: countOf,
+    value: (row) => countOf(row) ?? '',
     pick: (row) => (open && countOf(row) ? () => open(row) : undefined),
   };
 }

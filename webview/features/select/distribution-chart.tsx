@@ -39,7 +39,11 @@ export function DistributionChart({ title, axis, field, distribution }: Distribu
         return count > 0 ? [bar] : [];
       });
     });
-    const render = pickable(bars, ({ text }) => text, ({ filter }) => show({ filter }));
+    const render = pickable(
+      bars,
+      ({ text }) => text,
+      ({ filter }) => show({ filter }),
+    );
     return {
       height: 180,
       x: { label: axis, domain: [0, distribution.max] },

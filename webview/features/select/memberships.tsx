@@ -14,7 +14,12 @@ export function Memberships({ view }: { view: RolloutView }): ReactElement {
   return (
     <>
       {shown.map(({ name, description, inside }) => (
-        <Chip key={name} tone={inside ? 'info' : undefined} icon={inside ? 'check' : undefined} title={description}>
+        <Chip
+          key={name}
+          tone={inside ? 'info' : undefined}
+          icon={inside ? 'check' : undefined}
+          title={description}
+        >
           {inside ? 'in' : 'not in'} {name}
         </Chip>
       ))}

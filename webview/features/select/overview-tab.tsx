@@ -15,7 +15,8 @@ import { OverviewGrid } from './overview-charts';
 function Figures({ all }: DatasetStatistics): ReactElement {
   const { hasMc } = useView().summary;
   const { data: images, error, progress } = useCall('overview.missingImages', {});
-  const looking = progress?.stage === 'Looking for images' ? formatPercent(progress.done / progress.total, 0) : '';
+  const looking =
+    progress?.stage === 'Looking for images' ? formatPercent(progress.done / progress.total, 0) : '';
   return (
     <>
       <Row>
@@ -33,7 +34,9 @@ function Figures({ all }: DatasetStatistics): ReactElement {
       {images && images.missing > 0 && (
         <Banner
           kind="warning"
-          actions={<LinkButton onClick={() => runCommand('chooseImageFolder')}>Choose Image Folder…</LinkButton>}
+          actions={
+            <LinkButton onClick={() => runCommand('chooseImageFolder')}>Choose Image Folder…</LinkButton>
+          }
         >
           Could not find {plural(images.missing, 'image')}, such as {images.examples[0]}
         </Banner>
@@ -52,7 +55,11 @@ function SourceTable({ all, sources }: DatasetStatistics): ReactElement {
   const open = ({ name }: SourceRow, term = ''): void =>
     show({ filter: `${name === undefined ? '' : `source:${quoteValue(name)}`} ${term}`.trim() });
   const columns: Column<SourceRow>[] = [
-    { title: 'Source', text: ({ name }) => name ?? 'All', pick: (row) => (row.rollouts > 0 ? () => open(row) : undefined) },
+    {
+      title: 'Source',
+      text: ({ name }) => name ?? 'All',
+      pick: (row) => (row.rollouts > 0 ? () => open(row) : undefined),
+    },
     ...statisticColumns<SourceRow>((row) => row),
     countColumn('Unsampled steps', (row) => row.unsampledSteps, { open: (row) => open(row, 'is:unsampled') }),
     countColumn('Bad lines', (row) => row.skippedLines, { open: () => show({ tab: 'problems' }) }),

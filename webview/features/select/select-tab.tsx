@@ -9,9 +9,15 @@ import { LimitsForm, RankingForm } from './selection-form';
 import { Preview } from './selection-preview';
 
 const typingMilliseconds = 350;
-const previewTopics = ['words', 'content', 'selections', 'exclusions', 'labels', 'scores'];
+const previewTopics = ['words', 'content', 'selections', 'exclusions', 'labels', 'scores', 'remeasurements'];
 
-function Selecting({ draft, preset }: { draft: Draft & { evalSets: string[] }; preset?: Partial<Choices> }): ReactElement {
+function Selecting({
+  draft,
+  preset,
+}: {
+  draft: Draft & { evalSets: string[] };
+  preset?: Partial<Choices>;
+}): ReactElement {
   // The engine holds the draft. Edits show from here at once, without waiting for its echo.
   const [edited, setEdited] = useState(preset && { ...draft.choices, ...preset });
   const [options, setOptions] = useState(draft.options);
@@ -25,7 +31,8 @@ function Selecting({ draft, preset }: { draft: Draft & { evalSets: string[] }; p
   // A dragged slider asks for one preview at a time, so that none queue up. Slow work, which reports progress, is dropped.
   const free = !preview.fetching || preview.progress !== undefined;
   useEffect(() => {
-    const timer = typing || free ? setTimeout(() => setAsked(choices), typing ? typingMilliseconds : 0) : undefined;
+    const timer =
+      typing || free ? setTimeout(() => setAsked(choices), typing ? typingMilliseconds : 0) : undefined;
     return () => clearTimeout(timer);
   }, [choices, typing, free]);
 
@@ -50,7 +57,9 @@ export default function SelectTab({ argument }: { argument?: unknown }): ReactEl
   const preset = (argument as Partial<Choices> | undefined)?.corrections ? { corrections: true } : undefined;
   return (
     <Page>
-      <Loaded state={draft}>{(data) => <Selecting key={JSON.stringify(argument)} draft={data} preset={preset} />}</Loaded>
+      <Loaded state={draft}>
+        {(data) => <Selecting key={JSON.stringify(argument)} draft={data} preset={preset} />}
+      </Loaded>
     </Page>
   );
 }

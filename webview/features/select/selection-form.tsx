@@ -60,10 +60,21 @@ export function RankingForm({ choices: { method, ratio, alpha, seed }, change }:
         />
       )}
       {(random || seed !== undefined) && (
-        <NumberField label="Seed" value={seed ?? 0} min={0} max={maxSeed} step={1} onChange={(value) => change({ seed: value })} />
+        <NumberField
+          label="Seed"
+          value={seed ?? 0}
+          min={0}
+          max={maxSeed}
+          step={1}
+          onChange={(value) => change({ seed: value })}
+        />
       )}
       {presets.map((preset) => (
-        <LinkButton key={preset.ratio} title="As in the paper" onClick={() => change({ method: 'bis', ...preset })}>
+        <LinkButton
+          key={preset.ratio}
+          title="As in the paper"
+          onClick={() => change({ method: 'bis', ...preset })}
+        >
           {percentOf(preset.ratio)} % at α {preset.alpha}
         </LinkButton>
       ))}
@@ -72,10 +83,18 @@ export function RankingForm({ choices: { method, ratio, alpha, seed }, change }:
 }
 
 function Remeasured({ choices: { remeasured }, change }: FormProps): ReactElement {
-  const { data: policies = [] } = useCall('select.policies', {}, { enabled: remeasured !== false, topics: ['scores'] });
+  const { data: policies = [] } = useCall(
+    'select.policies',
+    {},
+    { enabled: remeasured !== false, topics: ['remeasurements'] },
+  );
   return (
     <>
-      <Checkbox label="Use re-measured scores" value={remeasured !== false} onChange={(value) => change({ remeasured: value })} />
+      <Checkbox
+        label="Use re-measured scores"
+        value={remeasured !== false}
+        onChange={(value) => change({ remeasured: value })}
+      />
       {remeasured !== false && policies.length > 1 && (
         <Select
           label="by"
@@ -88,36 +107,51 @@ function Remeasured({ choices: { remeasured }, change }: FormProps): ReactElemen
   );
 }
 
-export function LimitsForm({ excludeFiles, evalSets, ...form }: FormProps & { excludeFiles: string[]; evalSets: string[] }): ReactElement {
+export function LimitsForm({
+  excludeFiles,
+  evalSets,
+  ...form
+}: FormProps & { excludeFiles: string[]; evalSets: string[] }): ReactElement {
   const { choices, change } = form;
   const { filter } = useView();
   return (
-    <>
-      <Row>
-        <TextField label="Limit to" placeholder="a filter, as steps>=3" value={choices.filter} onChange={(value) => change({ filter: value })} />
-        {filter.trim() !== '' && filter !== choices.filter && !/is:(selected|tied)/.test(filter) && (
-          <LinkButton title={filter} onClick={() => change({ filter })}>
-            Use the list's filter
-          </LinkButton>
-        )}
-        <Checkbox label="Use human corrections" value={choices.corrections} onChange={(value) => change({ corrections: value })} />
-        <Remeasured {...form} />
-        {evalSets.length > 0 && (
-          <Checkbox
-            label={`Exclude the questions of ${evalSets.join(', ')}`}
-            title="The project's eval sets"
-            value={choices.excludeEvalSets}
-            onChange={(value) => change({ excludeEvalSets: value })}
+    <Row>
+      <TextField
+        label="Limit to"
+        placeholder="a filter, as steps>=3"
+        value={choices.filter}
+        onChange={(value) => change({ filter: value })}
+      />
+      {filter.trim() !== '' && filter !== choices.filter && !/is:(selected|tied)/.test(filter) && (
+        <LinkButton title={filter} onClick={() => change({ filter })}>
+          Use the list's filter
+        </LinkButton>
+      )}
+      <Checkbox
+        label="Use human corrections"
+        value={choices.corrections}
+        onChange={(value) => change({ corrections: value })}
+      />
+      <Remeasured {...form} />
+      {evalSets.length > 0 && (
+        <Checkbox
+          label={`Exclude the questions of ${evalSets.join(', ')}`}
+          title="The project's eval sets"
+          value={choices.excludeEvalSets}
+          onChange={(value) => change({ excludeEvalSets: value })}
+        />
+      )}
+      <LinkButton onClick={() => runCommand('excludeEvalFile')}>Exclude an eval file…</LinkButton>
+      {excludeFiles.map((path) => (
+        <span key={path} className="field">
+          <Chip title={path}>without {datasetName([path])}</Chip>
+          <IconButton
+            icon="close"
+            label={`Stop excluding ${path}`}
+            onClick={() => void call('select.choose', { stopExcluding: path })}
           />
-        )}
-        <LinkButton onClick={() => runCommand('excludeEvalFile')}>Exclude an eval file…</LinkButton>
-        {excludeFiles.map((path) => (
-          <span key={path} className="field">
-            <Chip title={path}>without {datasetName([path])}</Chip>
-            <IconButton icon="close" label={`Stop excluding ${path}`} onClick={() => void call('select.choose', { stopExcluding: path })} />
-          </span>
-        ))}
-      </Row>
-    </>
+        </span>
+      ))}
+    </Row>
   );
 }

@@ -14,13 +14,26 @@ import { DistributionChart } from './distribution-chart';
 
 type SourceRow = SelectionPreview['sources'][number];
 
-function Summary({ sources, full, subsets: [own], leftOut, notes, seeded }: SelectionPreview & { seeded: boolean }): ReactElement {
+function Summary({
+  sources,
+  full,
+  subsets: [own],
+  leftOut,
+  notes,
+  seeded,
+}: SelectionPreview & { seeded: boolean }): ReactElement {
   const { show } = useView();
-  const contested = sources.filter(({ tied, tiedKept, scoreAtCut }) => scoreAtCut !== undefined && tiedKept < tied);
-  const sum = (key: 'tied' | 'tiedKept'): number => contested.reduce((total, source) => total + source[key], 0);
+  const contested = sources.filter(
+    ({ tied, tiedKept, scoreAtCut }) => scoreAtCut !== undefined && tiedKept < tied,
+  );
+  const sum = (key: 'tied' | 'tiedKept'): number =>
+    contested.reduce((total, source) => total + source[key], 0);
   const ties = ` ${seeded ? 'The seed' : 'File order'} chose ${formatCount(sum('tiedKept'))} of them (${formatPercent(sum('tiedKept') / own.rollouts, 0)}) from the ${formatCount(sum('tied'))} that tie at a cut.`;
   return (
-    <Banner kind="info" actions={<LinkButton onClick={() => show({ filter: 'is:selected' })}>Show in the list</LinkButton>}>
+    <Banner
+      kind="info"
+      actions={<LinkButton onClick={() => show({ filter: 'is:selected' })}>Show in the list</LinkButton>}
+    >
       <strong>
         {own.name} keeps {formatCount(own.rollouts)} of {plural(full.rollouts, 'rollout')}.
       </strong>
@@ -40,7 +53,10 @@ function SourceTable({ sources }: SelectionPreview): ReactElement {
     ['All positive', 'allPositive', 'is:all-positive'],
     ['All negative', 'allNegative', 'is:all-negative'],
   ] as const;
-  const atCut = (count: 'tied' | 'tiedKept') => (row: SourceRow): number | undefined => (row.scoreAtCut === undefined ? undefined : row[count]);
+  const atCut =
+    (count: 'tied' | 'tiedKept') =>
+    (row: SourceRow): number | undefined =>
+      row.scoreAtCut === undefined ? undefined : row[count];
   const columns: Column<SourceRow>[] = [
     { title: 'Source', text: ({ name }) => name },
     countColumn('Ranked', ({ ranked }) => ranked),
@@ -50,8 +66,16 @@ function SourceTable({ sources }: SelectionPreview): ReactElement {
       help: "Kept, of the source's own",
       text: ({ kept, all }) => `${formatCount(kept[key])} of ${formatCount(all[key])}`,
     })),
-    { title: 'Score at cut', help: 'The score of the last rollout kept', text: ({ scoreAtCut }) => scoreAtCut?.toFixed(4) ?? '–', value: ({ scoreAtCut }) => scoreAtCut },
-    countColumn('Tied at cut', atCut('tied'), { help: 'Rollouts with that score, kept or not', ...opening('is:tied') }),
+    {
+      title: 'Score at cut',
+      help: 'The score of the last rollout kept',
+      text: ({ scoreAtCut }) => scoreAtCut?.toFixed(4) ?? '–',
+      value: ({ scoreAtCut }) => scoreAtCut ?? '',
+    },
+    countColumn('Tied at cut', atCut('tied'), {
+      help: 'Rollouts with that score, kept or not',
+      ...opening('is:tied'),
+    }),
     countColumn('Of those, kept', atCut('tiedKept'), opening('is:tied is:selected')),
   ];
   return <DataTable title="Each source" columns={columns} rows={sources} />;
@@ -67,26 +91,49 @@ function SavedTable({ saved }: { saved: SavedOverlap[] }): ReactElement {
     open: ({ name }) => show({ filter: `${here}is:selected ${there}in:${quoteValue(name)}` }),
   });
   const columns: Column<SavedOverlap>[] = [
-    { title: 'Name', text: ({ name }) => name, pick: ({ name }) => () => show({ filter: `in:${quoteValue(name)}` }) },
+    {
+      title: 'Name',
+      text: ({ name }) => name,
+      pick:
+        ({ name }) =>
+        () =>
+          show({ filter: `in:${quoteValue(name)}` }),
+    },
     { title: 'Made by', text: ({ description }) => description, left: true },
     countColumn('In both', ({ overlap }) => overlap?.both, opening('', '')),
     countColumn('Only in this one', ({ overlap }) => overlap?.onlyHere, opening('', '-')),
     countColumn('Only in the saved one', ({ overlap }) => overlap?.onlyThere, opening('-', '')),
-    { title: 'Jaccard', help: 'In both, over in either', text: ({ overlap }) => (overlap ? jaccard(overlap).toFixed(3) : '–') },
-    { title: 'Action', text: () => 'Delete…', value: () => '', pick: ({ name }) => () => runCommand('deleteSelection', name) },
+    {
+      title: 'Jaccard',
+      help: 'In both, over in either',
+      text: ({ overlap }) => (overlap ? jaccard(overlap).toFixed(3) : '–'),
+    },
+    {
+      title: 'Action',
+      text: () => 'Delete…',
+      value: () => '',
+      pick:
+        ({ name }) =>
+        () =>
+          runCommand('deleteSelection', name),
+    },
   ];
   return <DataTable title="Overlap with saved selections" columns={columns} rows={saved} />;
 }
 
 type SetRow = TableOne & { name: string; overlap?: Overlap };
 
-export function Preview(preview: SelectionPreview & { saved: SavedOverlap[]; seeded: boolean }): ReactElement {
+export function Preview(
+  preview: SelectionPreview & { saved: SavedOverlap[]; seeded: boolean },
+): ReactElement {
   const { full, subsets, saved, reliability, mixture } = preview;
   const { hasMc } = useView().summary;
   const columns: Column<SetRow>[] = [
     { title: 'Set', text: ({ name }) => name },
     ...statisticColumns<SetRow>((row) => row),
-    countColumn('Overlap', ({ overlap }) => overlap?.both, { help: 'Rollouts that are also in this selection' }),
+    countColumn('Overlap', ({ overlap }) => overlap?.both, {
+      help: 'Rollouts that are also in this selection',
+    }),
   ];
   return (
     <>
