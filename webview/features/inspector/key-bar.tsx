@@ -14,6 +14,7 @@ const inBar: [KeyAction, string][] = [
   ['negative', 'negative'],
   ['nextStep', 'step'],
   ['nextRollout', 'next'],
+  ['skip', 'skip'],
   ['undo', 'undo'],
   ['help', 'all keys'],
 ];
@@ -68,17 +69,19 @@ export function KeyBar({ desk, state }: { desk: Desk; state: DeskState }): React
   return (
     <div className="key-bar">
       <span className="key-hints">
-        {inBar.map(([action, title]) => (
-          <button
-            key={action}
-            type="button"
-            className={`hint-${action}`}
-            title={keyActions[action].title}
-            onClick={() => desk.act(action)}
-          >
-            {keys[action].length > 0 && <kbd>{keyTitle(keys[action][0])}</kbd>} {title}
-          </button>
-        ))}
+        {inBar
+          .filter(([action]) => action !== (desk.route.oneStep ? 'nextStep' : 'skip'))
+          .map(([action, title]) => (
+            <button
+              key={action}
+              type="button"
+              className={`hint-${action}`}
+              title={keyActions[action].title}
+              onClick={() => desk.act(action)}
+            >
+              {keys[action].length > 0 && <kbd>{keyTitle(keys[action][0])}</kbd>} {title}
+            </button>
+          ))}
       </span>
       <span className="ellipsis" role="status">
         {state.notice}
