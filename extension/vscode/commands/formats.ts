@@ -22,7 +22,7 @@ const questions = {
   steps: {
     prompt: 'Which field holds the steps? One text is cut at blank lines.',
     kinds: ['texts', 'text'],
-    likely: /step|solution|response|reason|output|completion/i,
+    likely: /step|solution|response|trace|reason|output|completion/i,
   },
   images: {
     prompt: 'Which field holds the image paths?',
@@ -89,7 +89,7 @@ async function askZero(): Promise<FieldMap['zero']> {
 export const formatsCommands: Commands<typeof formats> = {
   async mapFields({ editors }) {
     const editor = await editors.require();
-    const { file, fields } = await editor.run('Reading fields', 'fields.survey', {});
+    const { file, fields } = await editor.call('fields.survey', {});
     const chosen: Partial<Record<keyof typeof questions, FoundField>> = {};
     for (const part of Object.keys(questions) as (keyof typeof questions)[]) {
       const taken = Object.values(chosen);

@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { RecordSplitter } from '../../../extension/corpus/containers/record-splitter';
 import { rolloutId } from '../../../extension/corpus/identity';
 import { loadImage } from '../../../extension/corpus/images/image-bytes';
-import { UserError } from '../../../extension/domain/errors';
 import { labelEventLine } from '../../../extension/domain/marks';
 import { parseFraction } from '../../../extension/domain/wording';
 import { parsePythonJson } from '../../../extension/formats/json-text';
@@ -11,17 +10,7 @@ import { parseLabelEvent } from '../../../extension/formats/label-events';
 import { parseRecord, readRecord } from '../../../extension/formats/line';
 import { png } from '../../fixtures/formats/files';
 import { rows } from '../../fixtures/formats/rows';
-import { damagedBytes, damagedValue, runs } from '../../fixtures/formats/damage';
-
-/** Bad input may be refused, but only by cause. */
-function unlessRefused<Result>(parse: () => Result) {
-  try {
-    return parse();
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
-}
+import { damagedBytes, damagedValue, runs, unlessRefused } from '../../fixtures/formats/damage';
 
 function expectSoundOrRefused(line: Buffer) {
   for (const rollout of unlessRefused(() => readRecord(parseRecord(line)))?.rollouts ?? []) {
