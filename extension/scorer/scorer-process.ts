@@ -6,9 +6,6 @@ import { bundlePath } from '../platform/folders';
 import type { ScorerChild, ScorerParent } from '../protocol/scorer-child';
 import type { Model } from './model';
 
-/** The process ended by itself, as it does when memory runs out or a driver fails. */
-export class ScorerCrash extends UserError {}
-
 export interface ProcessOptions {
   env: NodeJS.ProcessEnv;
   /** A Node.js to use in place of the one that runs this code. */
@@ -52,8 +49,8 @@ export class ScorerProcess {
       const cause =
         signal === 'SIGKILL'
           ? 'it was killed, most likely for lack of memory (int8 needs the least)'
-          : (/^.*error.*$/im.exec(this.log)?.[0] ?? signal ?? `exit code ${code}`);
-      this.calls.$close(new ScorerCrash(`The scorer stopped: ${cause.trim().slice(0, 300)}.`));
+          : (/^.*(error|not found).*$/im.exec(this.log)?.[0] ?? signal ?? `exit code ${code}`);
+      this.calls.$close(new UserError(`The scorer stopped: ${cause.trim().slice(0, 300)}.`));
     });
   }
 

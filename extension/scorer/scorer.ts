@@ -76,7 +76,7 @@ export class Scorer {
       const precision = options.precision ?? (provider === 'cpu' ? 'fp32' : 'fp16');
       let child: ScorerProcess | undefined;
       try {
-        const env = provider === 'cuda' ? cudaEnvironment(cudaFolder) : {};
+        const env = provider === 'cuda' ? await cudaEnvironment(cudaFolder) : {};
         child = new ScorerProcess({ env, nodePath, report: job.report });
         await orStop(child, job, child.calls.useProvider(provider, precision, device === 'auto'));
       } catch (error) {

@@ -8,7 +8,7 @@ import { scoreLine } from '../../formats/score-lines';
 import { checkOutput, writeAtomically } from '../../platform/atomic-file';
 import type { Dataset } from '../dataset';
 import { addResult, readScoreLines, scoreFileChunks, type ScoreFormat, type SetResults } from './score-files';
-import type { ScoreSink } from './score-rows';
+import type { ScoreSink } from './tally';
 
 export interface FileTarget {
   /** Without a file, the scores go to `print`. */
@@ -23,13 +23,17 @@ export interface FileJob {
   finish: () => Promise<void>;
 }
 
-/** The sets in an earlier output, or nothing where the file is something else. */
-function earlierOutput(out: string): Map<string, SetResults> | undefined {
+/** Running a finished shard again is no error, and only retries its failures. Any other file is left alone. */
+function earlierOutput({ out, format, force }: FileTarget): Map<string, SetResults> {
+  const sets = new Map<string, SetResults>();
+  if (!out || force || !existsSync(out)) return sets;
   try {
-    return readScoreLines(out, new Map());
+    if (format === 'jsonl') return readScoreLines(out, sets);
   } catch {
-    return undefined;
+    // It is not a file of scores.
   }
+  checkOutput(out, { inputs: [], force });
+  return sets;
 }
 
 /**
@@ -42,22 +46,16 @@ export async function startFileJob(
   target: FileTarget,
   job: Job,
 ): Promise<FileJob> {
-  const { out, format, force } = target;
+  const { out, format } = target;
   const { inputs, corpus } = dataset;
   const { ids } = await dataset.content(job);
   const journal = out && `${out}.unfinished`;
   for (const path of out && journal ? [out, journal] : []) checkOutput(path, { inputs, force: true });
-  // Running a finished shard again is no error, and only retries its failures.
-  const earlier =
-    out && !force && existsSync(out)
-      ? (format === 'jsonl' && earlierOutput(out)) || undefined
-      : new Map<string, SetResults>();
-  if (out && !earlier) checkOutput(out, { inputs, force });
+  const sets = earlierOutput(target);
   let kept: SetResults;
 
   return {
     openSink(set) {
-      const sets = earlier ?? new Map<string, SetResults>();
       const wanted = new Set(sets.size > 0 ? Array.from(rows, (row) => ids.at(row)) : []);
       if (
         [...sets.values()].some(

@@ -2,7 +2,7 @@ import type { Job } from '../../domain/job';
 import type { ScoreSet } from '../../domain/score-set';
 import type { Dataset } from '../dataset';
 import { modelColumns, scoreStates } from '../model-scores';
-import type { ScoreSink } from './score-rows';
+import type { ScoreSink } from './tally';
 
 /** Keeps a job's scores in the project, where open editors see them as they come. */
 export async function projectSink(dataset: Dataset, set: ScoreSet, job: Job): Promise<ScoreSink> {

@@ -9,6 +9,12 @@ export interface Shard {
   count: number;
 }
 
+/** Rows of one question. */
+export interface Turn {
+  rows: number[];
+  urgent: boolean;
+}
+
 /** Bounds a message, and the work that a crash can cost. */
 const maxBatchRollouts = 64;
 
@@ -36,7 +42,7 @@ export class WaitingRows {
   }
 
   /** The question of `focus` goes first, if it still waits. */
-  take(focus?: RolloutId): { rows: number[]; urgent: boolean } | undefined {
+  take(focus?: RolloutId): Turn | undefined {
     const { waiting } = this;
     const { corpus } = this.dataset;
     const { ids, questions } = this.content;

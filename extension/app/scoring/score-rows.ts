@@ -1,25 +1,18 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { placeIn } from '../../corpus/source-files';
-import { UserError } from '../../domain/errors';
+import { messageOf, UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { RolloutId } from '../../domain/rollout';
-import type { RolloutScores, ScoreOutcome, ScoreSet } from '../../domain/score-set';
+import type { ScoreSet } from '../../domain/score-set';
 import type { ScoringReport } from '../../domain/scoring-report';
 import { formatCount } from '../../domain/wording';
 import { describeDevice, type Scorer } from '../../scorer/scorer';
-import { ScorerCrash } from '../../scorer/scorer-process';
 import type { Dataset } from '../dataset';
 import { waitFor } from '../shared-work';
-import { readBatch, WaitingRows } from './question-batches';
+import { readBatch, WaitingRows, type Turn } from './question-batches';
 import { scoreSetOf } from './score-sets';
 import type { ScorerKeeper } from './scorer-keeper';
-
-/** Where a job keeps its results, and learns what an earlier job has done. */
-export interface ScoreSink {
-  isScored: (row: number) => boolean;
-  save: (results: RolloutScores[]) => void;
-}
+import { Tally, type ScoreSink } from './tally';
 
 export interface ScoringTask {
   rows: Uint32Array;
@@ -29,9 +22,78 @@ export interface ScoringTask {
   focus?: () => RolloutId | undefined;
 }
 
-const saveMilliseconds = 1000;
+interface Run {
+  dataset: Dataset;
+  tally: Tally;
+  signal: AbortSignal;
+  nextQuestion: () => Turn | undefined;
+  showProgress: () => void;
+}
+
 const maxCrashesInARow = 3;
-const listedFailures = 5;
+
+/** Gives the cause if the scorer's process ended, and then records nothing. */
+async function scoreQuestion(
+  { dataset, tally, signal, showProgress }: Run,
+  scorer: Scorer,
+  { rows, urgent }: Turn,
+): Promise<string | undefined> {
+  const seesImages = scorer.model.architecture.tower !== undefined;
+  const batch = await readBatch(dataset, rows, seesImages);
+  if (typeof batch === 'string') {
+    tally.record(
+      rows,
+      rows.map(() => ({ error: batch })),
+      urgent,
+    );
+    // Thousands of missing images in a row must not hold up the thread.
+    await nextTurn();
+  } else {
+    try {
+      const { outcomes, transparent } = await waitFor(scorer.score({ ...batch, urgent }), signal);
+      if (transparent) tally.counts.transparent += rows.length;
+      if (!seesImages && dataset.corpus.read(rows[0]).images.length > 0)
+        tally.counts.unseenImages += rows.length;
+      tally.record(rows, outcomes, urgent);
+    } catch (error) {
+      if (scorer.alive || signal.aborted) throw error;
+      return messageOf(error);
+    }
+  }
+  showProgress();
+  return undefined;
+}
+
+/** Keeps several questions on their way. If the scorer ends, gives the rows that were. */
+async function scoreUntilCrash(run: Run, scorer: Scorer): Promise<number[]> {
+  const lost: number[] = [];
+  let failed = false;
+  const lane = async (): Promise<void> => {
+    for (let turn; !failed && scorer.alive && (turn = run.nextQuestion());) {
+      run.signal.throwIfAborted();
+      if (await scoreQuestion(run, scorer, turn)) lost.push(...turn.rows);
+    }
+  };
+  await Promise.all(Array.from({ length: scorer.lookahead }, lane)).finally(() => (failed = true));
+  return lost;
+}
+
+async function scoreThroughCrashes(run: Run, getScorer: () => Promise<Scorer>): Promise<void> {
+  let crashes = 0;
+  for (;;) {
+    const scorer = await getScorer();
+    const lost = await scoreUntilCrash(run, scorer);
+    if (scorer.alive) return;
+    // One at a time, so that only the rollout which is too much for the device gets an error.
+    for (const row of lost) {
+      const error = await scoreQuestion(run, await getScorer(), { rows: [row], urgent: false });
+      crashes = error ? crashes + 1 : 0;
+      if (error) run.tally.record([row], [{ error }]);
+      if (crashes >= maxCrashesInARow)
+        throw new UserError(`${error} It did so on ${crashes} rollouts in a row.`);
+    }
+  }
+}
 
 /** Scores the rows that have no score yet. What was done before a failure or a cancel is kept. */
 export function scoreRows(
@@ -42,106 +104,26 @@ export function scoreRows(
 ): Promise<ScoringReport> {
   return keeper.use(job, async (getScorer) => {
     const content = await dataset.content(job);
-    const first = await getScorer();
-    const set = scoreSetOf(first);
-    const sink = await task.openSink(set, first);
+    const scorer = await getScorer();
+    const [set, device] = [scoreSetOf(scorer), describeDevice(scorer.device)];
+    const sink = await task.openSink(set, scorer);
     const rows = task.rows.filter((row) => !sink.isScored(row));
     const waiting = new WaitingRows(dataset, content, rows);
-    const seesImages = keeper.model.architecture.tower !== undefined;
-    const device = describeDevice(first.device);
-    const report: ScoringReport = {
-      ...{ set, device, earlier: task.rows.length - rows.length, scored: 0, failed: 0 },
-      ...{ failures: [], transparent: 0, unseenImages: 0, seconds: 0 },
-    };
-    const started = Date.now();
-    const unsaved: RolloutScores[] = [];
-    let saved = 0;
-
-    const save = (): void => {
-      if (unsaved.length > 0) sink.save(unsaved.splice(0));
-      saved = Date.now();
-    };
+    const tally = new Tally(dataset.corpus, content, sink);
     const showProgress = (): void => {
-      const done = report.scored + report.failed;
-      job.report({
-        stage: 'Scoring',
-        done,
-        total: rows.length,
-        detail: `${formatCount(done)} of ${formatCount(rows.length)} · ${device}`,
-      });
+      const done = tally.counts.scored + tally.counts.failed;
+      const detail = `${formatCount(done)} of ${formatCount(rows.length)} · ${device}`;
+      job.report({ stage: 'Scoring', done, total: rows.length, detail });
     };
-    const record = (some: number[], outcomes: ScoreOutcome[], urgent = false): void => {
-      some.forEach((row, at) => {
-        const { error } = outcomes[at];
-        unsaved.push({ rollout: content.ids.at(row), ...outcomes[at] });
-        if (error === undefined) report.scored++;
-        else if (report.failed++ < listedFailures) {
-          report.failures.push({
-            place: placeIn(dataset.corpus.fileOf(row), dataset.corpus.columns.line[row]),
-            error,
-          });
-        }
-      });
-      if (urgent || Date.now() - saved > saveMilliseconds) save();
-      showProgress();
-    };
-    /** Gives the crash, if there was one. */
-    const scoreBatch = async (
-      scorer: Scorer,
-      some: number[],
-      urgent: boolean,
-    ): Promise<ScorerCrash | undefined> => {
-      const batch = await readBatch(dataset, some, seesImages);
-      if (typeof batch === 'string') {
-        record(
-          some,
-          some.map(() => ({ error: batch })),
-          urgent,
-        );
-        // Thousands of missing images in a row must not hold up the thread.
-        return nextTurn(undefined);
-      }
-      try {
-        const { outcomes, transparent } = await waitFor(scorer.score({ ...batch, urgent }), job.signal);
-        if (transparent) report.transparent += some.length;
-        if (!seesImages && dataset.corpus.read(some[0]).images.length > 0) report.unseenImages += some.length;
-        return void record(some, outcomes, urgent);
-      } catch (error) {
-        if (error instanceof ScorerCrash || !scorer.alive) return error as ScorerCrash;
-        throw error;
-      }
-    };
-
+    const nextQuestion = (): Turn | undefined => waiting.take(task.focus?.());
+    const started = Date.now();
     setMaxListeners(0, job.signal);
     showProgress();
-    try {
-      for (let scorer = first, crashes = 0; ; scorer = await getScorer()) {
-        const suspects: number[] = [];
-        let stopped = false;
-        const lane = async (): Promise<void> => {
-          for (let next; !stopped && scorer.alive && (next = waiting.take(task.focus?.()));) {
-            job.signal.throwIfAborted();
-            if (await scoreBatch(scorer, next.rows, next.urgent)) suspects.push(...next.rows);
-          }
-        };
-        await Promise.all(Array.from({ length: scorer.lookahead }, lane)).finally(() => (stopped = true));
-        if (scorer.alive) break;
-        // One at a time, so that only the rollout which is too much for the device gets an error.
-        for (const row of suspects) {
-          const crash = await scoreBatch(await getScorer(), [row], false);
-          job.signal.throwIfAborted();
-          crashes = crash ? crashes + 1 : 0;
-          if (crash) record([row], [{ error: crash.message }]);
-          if (crash && crashes >= maxCrashesInARow) {
-            throw new UserError(
-              `${crash.message} It did so on ${crashes} rollouts in a row. Try the precision int8, or a smaller model.`,
-            );
-          }
-        }
-      }
-    } finally {
-      save();
-    }
-    return { ...report, seconds: (Date.now() - started) / 1000 };
+    await scoreThroughCrashes(
+      { dataset, tally, signal: job.signal, nextQuestion, showProgress },
+      getScorer,
+    ).finally(() => tally.save());
+    const seconds = (Date.now() - started) / 1000;
+    return { set, device, earlier: task.rows.length - rows.length, ...tally.counts, seconds };
   });
 }

@@ -130,6 +130,11 @@ export class Pipeline {
       if (!scores.every(Number.isFinite))
         failure = 'The model gave a value that is not finite. Try the precision fp32.';
     } catch (error) {
+      // A device that fails on one token is broken. That failure ends the process, and the parent starts another.
+      await this.network.score(
+        buildTrie([{ items: [0], reads: [0] }], pictureOf, false),
+        () => new Float32Array(),
+      );
       failure = `The device failed, perhaps for lack of memory: ${messageOf(error).slice(0, 300)}`;
     }
     if (failure === undefined) {

@@ -1,13 +1,15 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { delimiter, dirname, basename, join } from 'node:path';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { UserError } from '../../domain/errors';
 import { cachePath } from '../../platform/folders';
+import { digestOf } from '../checkpoint/fingerprint';
+import { linkOrCopy } from '../hub/links';
 
 /** That of onnxruntime-node, whose binding loads these libraries. */
 export const runtimeVersion = '1.31.1';
 
 const providerLibrary = 'libonnxruntime_providers_cuda.so';
-const nvidiaLibrary = /^lib(cublas|cudart|curand|cudnn|nvrtc)\.so\.\d+$/;
+const nvidiaLibrary = /^lib(cublas|cublasLt|cudart|curand)\.so\.\d+$/;
 const maxDepth = 7;
 
 export function fetchedCudaFolder(): string {
@@ -26,24 +28,31 @@ function librariesUnder(folder: string, depth = 0): string[] {
   });
 }
 
-/** The variables under which the scorer's process finds onnxruntime's CUDA build and NVIDIA's libraries. */
-export function cudaEnvironment(folder = fetchedCudaFolder()): NodeJS.ProcessEnv {
-  const libraries = existsSync(folder) ? librariesUnder(folder) : [];
+/**
+ * The variables under which the scorer's process loads onnxruntime's CUDA build in place of the packaged one. The
+ * libraries are linked into one folder, so that nothing else in a Python environment shadows Node's own.
+ */
+export async function cudaEnvironment(folder = fetchedCudaFolder()): Promise<NodeJS.ProcessEnv> {
+  const libraries = existsSync(folder) ? librariesUnder(resolve(folder)) : [];
   const provider = libraries.find((path) => basename(path) === providerLibrary);
-  const runtime =
-    provider && readdirSync(dirname(provider)).find((name) => name.startsWith('libonnxruntime.so'));
-  if (!provider || !runtime) {
+  const beside = libraries.filter((path) => provider && dirname(path) === dirname(provider));
+  const runtime = beside.find((path) => basename(path).startsWith('libonnxruntime.so'));
+  if (!runtime) {
     throw new UserError(
       folder === fetchedCudaFolder()
         ? 'its libraries have not been fetched (run "PRM Lens: Fetch CUDA Libraries" or `prm-lens models fetch-cuda`)'
         : `${folder} holds no ${providerLibrary} beside a libonnxruntime.so`,
     );
   }
-  const folders = [provider, ...libraries.filter((path) => nvidiaLibrary.test(basename(path)))].map(dirname);
+  const others = [
+    ...beside.filter((path) => basename(path).startsWith('libonnxruntime_providers_')),
+    ...libraries.filter((path) => nvidiaLibrary.test(basename(path))),
+  ];
+  const links = cachePath('cuda', 'links', digestOf([runtime, others]));
+  await linkOrCopy(runtime, join(links, 'libonnxruntime.so.1'));
+  for (const path of others) await linkOrCopy(path, join(links, basename(path)));
   return {
-    LD_LIBRARY_PATH: [...new Set(folders), process.env.LD_LIBRARY_PATH].filter(Boolean).join(delimiter),
-    // onnxruntime looks for providers beside itself, so that build must be loaded in place of the packaged one.
-    LD_PRELOAD: [runtime, process.env.LD_PRELOAD].filter(Boolean).join(delimiter),
+    LD_LIBRARY_PATH: [links, process.env.LD_LIBRARY_PATH].filter(Boolean).join(delimiter),
     // Otherwise fp32 products keep only ten bits.
     NVIDIA_TF32_OVERRIDE: '0',
   };

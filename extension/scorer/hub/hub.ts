@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { copyFile, mkdir, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { join } from 'node:path';
 import {
   getHFHubCachePath,
   getRepoFolderName,
@@ -15,6 +14,7 @@ import type { Job } from '../../domain/job';
 import { writeAtomically } from '../../platform/atomic-file';
 import { readText } from '../checkpoint/checkpoint-files';
 import { downloadAll, networkCause, type Download } from './download';
+import { linkOrCopy } from './links';
 
 export interface HubFile extends Download {
   name: string;
@@ -107,14 +107,6 @@ export async function describeRepository(id: string, signal: AbortSignal): Promi
     signal.throwIfAborted();
     throw explain(error, id, hubUrl);
   }
-}
-
-/** Windows lets few users make links. */
-export async function linkOrCopy(source: string, link: string): Promise<void> {
-  await mkdir(dirname(link), { recursive: true });
-  await symlink(relative(dirname(link), source), link).catch(() =>
-    existsSync(link) ? undefined : copyFile(source, link),
-  );
 }
 
 /** Puts files into the hub's cache as huggingface_hub lays it out, and gives the snapshot's folder. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UserError } from '../../domain/errors';
@@ -16,7 +16,8 @@ import {
   weightIndexFile,
 } from '../checkpoint/checkpoint-files';
 import { bytesToFetch } from './download';
-import { cachedSnapshot, describeRepository, fetchFiles, linkOrCopy, markCurrent, type HubFile } from './hub';
+import { cachedSnapshot, describeRepository, fetchFiles, markCurrent, type HubFile } from './hub';
+import { linkOrCopy } from './links';
 
 /** Where a checkpoint is, or how to get it. */
 export interface ModelSource {
@@ -81,7 +82,7 @@ async function hubSource(id: string, signal: AbortSignal): Promise<ModelSource> 
         [lentFolder, lent],
         [snapshot, [...small, ...weights]],
       ] as const) {
-        for (const { name } of files) await linkOrCopy(realpathSync(join(folder, name)), join(joined, name));
+        for (const { name } of files) await linkOrCopy(join(folder, name), join(joined, name));
       }
       return joined;
     },

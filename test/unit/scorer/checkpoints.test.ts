@@ -1,4 +1,12 @@
-import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { unwatchedJob } from '../../../extension/domain/job';
@@ -131,18 +139,22 @@ describe('CUDA libraries', () => {
     expect(wheels.flatMap(({ libraries }) => libraries)).toContain(`libonnxruntime.so.${runtimeVersion}`);
   });
 
-  test('are found inside a Python environment', () => {
+  test('are found inside a Python environment', async () => {
     const packages = 'lib/python3.12/site-packages';
     const folder = tempFolder({
       [`${packages}/onnxruntime/capi/libonnxruntime.so.1.31.1`]: '',
       [`${packages}/onnxruntime/capi/libonnxruntime_providers_cuda.so`]: '',
       [`${packages}/nvidia/cu13/lib/libcublas.so.13`]: '',
     });
-    const { LD_LIBRARY_PATH, LD_PRELOAD } = cudaEnvironment(folder);
-    expect(LD_LIBRARY_PATH).toContain(
-      `${folder}/${packages}/onnxruntime/capi:${folder}/${packages}/nvidia/cu13/lib`,
+    const [links] = (await cudaEnvironment(folder)).LD_LIBRARY_PATH!.split(':');
+    expect(readdirSync(links).sort()).toEqual([
+      'libcublas.so.13',
+      'libonnxruntime.so.1',
+      'libonnxruntime_providers_cuda.so',
+    ]);
+    expect(realpathSync(join(links, 'libonnxruntime.so.1'))).toBe(
+      join(folder, packages, 'onnxruntime/capi/libonnxruntime.so.1.31.1'),
     );
-    expect(LD_PRELOAD).toMatch(/^libonnxruntime\.so\.1\.31\.1/);
-    expect(() => cudaEnvironment(tempFolder())).toThrow('holds no libonnxruntime_providers_cuda.so');
+    await expect(cudaEnvironment(tempFolder())).rejects.toThrow('holds no libonnxruntime_providers_cuda.so');
   });
 });
