@@ -24,15 +24,17 @@ export interface FileJob {
 }
 
 /** Running a finished shard again is no error, and only retries its failures. Any other file is left alone. */
-function earlierOutput({ out, format, force }: FileTarget): Map<string, SetResults> {
+async function earlierOutput({ out, format, force }: FileTarget, job: Job): Promise<Map<string, SetResults>> {
   const sets = new Map<string, SetResults>();
   if (!out || force || !existsSync(out)) return sets;
-  try {
-    if (format === 'jsonl') return readScoreLines(out, sets);
-  } catch {
-    // It is not a file of scores.
-  }
-  checkOutput(out, { inputs: [], force });
+  const readable =
+    format === 'jsonl' &&
+    (await readScoreLines(out, sets, job).then(
+      () => true,
+      () => false,
+    ));
+  job.signal.throwIfAborted();
+  if (!readable) checkOutput(out, { inputs: [], force });
   return sets;
 }
 
@@ -51,11 +53,11 @@ export async function startFileJob(
   const { ids } = await dataset.content(job);
   const journal = out && `${out}.unfinished`;
   for (const path of out && journal ? [out, journal] : []) checkOutput(path, { inputs, force: true });
-  const sets = earlierOutput(target);
+  const sets = await earlierOutput(target, job);
   let kept: SetResults;
 
   return {
-    openSink(set) {
+    async openSink(set) {
       const wanted = new Set(sets.size > 0 ? Array.from(rows, (row) => ids.at(row)) : []);
       if (
         [...sets.values()].some(
@@ -67,19 +69,19 @@ export async function startFileJob(
         );
       }
       // A kill may have cut the journal's last line.
-      if (journal && existsSync(journal)) readScoreLines(journal, sets, true);
+      if (journal && existsSync(journal)) await readScoreLines(journal, sets, job, true);
       kept = { set, results: sets.get(set.key)?.results ?? new Map<RolloutId, RolloutScores>() };
       if (journal) {
         mkdirSync(dirname(journal), { recursive: true });
         appendFileSync(journal, '\n');
       }
-      return Promise.resolve({
+      return {
         isScored: (row) => kept.results.get(ids.at(row))?.scores !== undefined,
         save(results) {
           for (const result of results) addResult(kept, result);
           if (journal) appendFileSync(journal, results.map((result) => scoreLine(set, result)).join(''));
         },
-      });
+      };
     },
     async finish() {
       const chunks = scoreFileChunks(corpus, ids, rows, kept, format);

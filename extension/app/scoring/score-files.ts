@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Corpus } from '../../corpus/corpus';
 import type { KeyColumn } from '../../corpus/key-column';
-import { forEachLine } from '../../corpus/lines';
+import { forEachLine, type LineVisitor } from '../../corpus/lines';
 import { messageOf, UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { RolloutId } from '../../domain/rollout';
@@ -24,39 +25,44 @@ export function addResult({ results }: SetResults, result: RolloutScores): void 
   if (result.scores || !results.get(result.rollout)?.scores) results.set(result.rollout, result);
 }
 
+/** Between two slices, the thread is free to save labels. */
+const sliceBytes = 1 << 20;
+
 /** Adds a file's lines to `sets`, by key. Without `lenient`, a bad line is an error. */
-export function readScoreLines(
+export async function readScoreLines(
   path: string,
   sets: Map<string, SetResults>,
+  job: Job,
   lenient = false,
-): Map<string, SetResults> {
+): Promise<void> {
   const { size } = statSync(path);
   let number = 0;
   const refuse = (cause: string): void => {
     if (!lenient) throw new UserError(`Line ${number} of ${path} cannot be used, because ${cause}.`);
   };
-  forEachLine(
-    { path, start: 0, end: size, size },
-    {
-      line(buffer, from, to) {
-        number++;
-        if (to - from < 8 && buffer.toString('utf8', from, to).trim() === '') return;
-        try {
-          const { set, result } = parseScoreLine(buffer.subarray(from, to));
-          const entry = sets.get(set.key) ?? { set, results: new Map() };
-          sets.set(set.key, entry);
-          addResult(entry, result);
-        } catch (error) {
-          refuse(messageOf(error));
-        }
-      },
-      overlong() {
-        number++;
-        refuse('it is too long');
-      },
+  const visitor: LineVisitor = {
+    line(buffer, from, to) {
+      number++;
+      if (buffer.toString('utf8', from, to).trim() === '') return;
+      try {
+        const { set, result } = parseScoreLine(buffer.subarray(from, to));
+        const entry = sets.get(set.key) ?? { set, results: new Map() };
+        sets.set(set.key, entry);
+        addResult(entry, result);
+      } catch (error) {
+        refuse(messageOf(error));
+      }
     },
-  );
-  return sets;
+    overlong() {
+      number++;
+      refuse('it is too long');
+    },
+  };
+  for (let start = 0; start < size; start += sliceBytes, await nextTurn()) {
+    job.signal.throwIfAborted();
+    job.report({ stage: `Reading ${basename(path)}`, done: start, total: size });
+    forEachLine({ path, start, end: Math.min(size, start + sliceBytes), size }, visitor);
+  }
 }
 
 const rowsInChunk = 1000;

@@ -67,13 +67,11 @@ export async function importScores(
   job: Job,
 ): Promise<ScoreImport> {
   const sets = new Map<string, SetResults>();
-  for (const [done, path] of files.entries()) {
-    job.report({ stage: 'Reading', done, total: files.length });
-    job.signal.throwIfAborted();
+  for (const path of files) {
     if (await isJsonList(path)) {
       const matched = matchPredictions(path, await dataset(path));
       sets.set(matched.set.key, matched);
-    } else readScoreLines(path, sets);
+    } else await readScoreLines(path, sets, job);
   }
   if (sets.size === 0) throw new UserError(`There are no scores in ${files.join(', ')}.`);
   const book = workbench.project.scores;

@@ -8,13 +8,14 @@ import type { Matrix, Weights } from './matrix';
 
 const entrySchema = z.object({
   dtype: z.string(),
-  shape: z.array(z.number()),
-  data_offsets: z.tuple([z.number(), z.number()]),
+  shape: z.array(z.int().min(0)),
+  data_offsets: z.tuple([z.int().min(0), z.int().min(0)]),
 });
 
 interface Entry {
   file: number;
   start: number;
+  bytes: number;
   dtype: string;
   shape: number[];
 }
@@ -49,7 +50,7 @@ export class Safetensors implements Weights {
   }
 
   matrix(name: string, rows: number, columns: number): Matrix {
-    const { file, start, dtype, shape } = this.entry(name);
+    const { file, start, bytes, dtype, shape } = this.entry(name);
     const transposed = shape.length === 2 && shape[0] !== rows;
     if (transposed || shape.reduce((product, size) => product * size, 1) !== rows * columns) {
       throw new UserError(
@@ -60,6 +61,8 @@ export class Safetensors implements Weights {
     if (!format) throw new UserError(`${name} is stored as ${dtype}. Use weights in BF16, F16 or F32.`);
     const [width, widen] = format;
     const rowBytes = columns * width;
+    if (bytes !== rows * rowBytes)
+      throw new UserError(`${name} does not take the bytes that its shape needs. The file is damaged.`);
     return {
       name,
       rows,
@@ -87,12 +90,13 @@ export class Safetensors implements Weights {
     );
     const headerBytes = size < 8 ? Infinity : Number(new BigUint64Array(readBytes(file, 0, 8))[0]);
     if (headerBytes > Math.min(maxHeaderBytes, size - 8)) throw damaged;
-    let header: Record<string, unknown>;
+    let header: unknown;
     try {
-      header = JSON.parse(Buffer.from(readBytes(file, 8, headerBytes)).toString()) as typeof header;
+      header = JSON.parse(Buffer.from(readBytes(file, 8, headerBytes)).toString());
     } catch {
       throw damaged;
     }
+    if (typeof header !== 'object' || header === null) throw damaged;
     for (const [name, value] of Object.entries(header)) {
       if (name === '__metadata__') continue;
       if (/\.lora_[AB]\./.test(name)) {
@@ -100,7 +104,13 @@ export class Safetensors implements Weights {
       }
       const { dtype, shape, data_offsets: offsets } = parseAs(entrySchema, value, path);
       if (8 + headerBytes + offsets[1] > size) throw damaged;
-      this.entries.set(name, { file, dtype, shape, start: 8 + headerBytes + offsets[0] });
+      this.entries.set(name, {
+        file,
+        dtype,
+        shape,
+        start: 8 + headerBytes + offsets[0],
+        bytes: offsets[1] - offsets[0],
+      });
     }
   }
 }

@@ -6,7 +6,6 @@ import type { Architecture } from '../checkpoint/architecture';
 import { hintFiles, parseAs, protocolFile, readJson, readText } from '../checkpoint/checkpoint-files';
 import { knownProtocols } from './known-protocols';
 import { protocolSchema, protocolVersion, type Protocol } from './protocol';
-import { readAddedTokens } from './tokenizer-files';
 
 export interface ProtocolChoice {
   protocol: Protocol;
@@ -20,6 +19,9 @@ interface Checkpoint {
   name: string;
   architecture: Architecture;
 }
+
+/** Searched as text, since parsing a whole vocabulary would hold up the editor's thread. */
+const tokenLists = ['added_tokens.json', 'tokenizer_config.json', 'tokenizer.json'];
 
 const fileSchema = z.looseObject({ formatVersion: z.number(), extends: z.string().optional() });
 
@@ -46,7 +48,7 @@ function detect({ folder, name, architecture }: Checkpoint): [protocol: string, 
   const byName = 'detected from its name';
   if (architecture.name === 'Qwen2ForProcessRewardModel')
     return ['qwen-math-prm', 'detected from its architecture'];
-  if (readAddedTokens(folder).some(({ content }) => content === '<prm>')) {
+  if (tokenLists.some((file) => readText(folder, file)?.includes('"<prm>"'))) {
     return [tower === 'qwen-vit' ? 'bis-qwen' : 'bis', 'detected from its <prm> token'];
   }
   if (tower === 'qwen-vit' && /VL[-_]?PRM/i.test(name)) return ['qwen-vl-prm', byName];

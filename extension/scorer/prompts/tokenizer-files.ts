@@ -34,10 +34,7 @@ function readConfig(folder: string): z.infer<typeof configSchema> {
 }
 
 /** Three files may list added tokens. A later one overrides an earlier one's token of the same id. */
-export function readAddedTokens(
-  folder: string,
-  listed: AddedToken[] = readJson(folder, 'tokenizer.json', tokenizerSchema)?.added_tokens ?? [],
-): AddedToken[] {
+export function readAddedTokens(folder: string, listed: AddedToken[] = []): AddedToken[] {
   const plain = readJson(folder, 'added_tokens.json', z.record(z.string(), z.number())) ?? {};
   const tokens = [
     ...Object.entries(plain).map(([content, id]) => ({ id, content, special: true })),
@@ -57,7 +54,7 @@ export function readTokenizerRecipe(folder: string): TokenizerRecipe {
   const slow = config.tokenizer_class?.startsWith('InternLM2') || !existsSync(join(folder, 'tokenizer.json'));
   if (slow && existsSync(pieces)) {
     const opening = config.add_bos_token === false ? undefined : (config.bos_token ?? '<s>');
-    return { ...readSentencePiece(readFileSync(pieces), readAddedTokens(folder, [])), opening };
+    return { ...readSentencePiece(readFileSync(pieces), readAddedTokens(folder)), opening };
   }
 
   const file = readJson(folder, 'tokenizer.json', tokenizerSchema);
@@ -84,6 +81,6 @@ export function readTokenizerRecipe(folder: string): TokenizerRecipe {
         { type: 'ByteLevel', add_prefix_space: false, use_regex: false },
       ],
     },
-    addedTokens: readAddedTokens(folder, []),
+    addedTokens: readAddedTokens(folder),
   };
 }
