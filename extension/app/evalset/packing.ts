@@ -20,7 +20,7 @@ async function writePack({ folder, plan }: EvalSet, annotator: string, out: stri
   const rollouts = readFrozen(readFileSync(share), share);
   // With their own labels, an annotator can go on at another machine.
   const own = [...readVotes(join(folder, layout.votes(annotator))).values()].flat();
-  const zip = new (await import('yazl')).ZipFile();
+  const zip = new (await import('yazl')).default.ZipFile();
   const stream = zip.outputStream as Readable;
   zip.on('error', (error: Error) => stream.destroy(error));
   // Reading the stream reports the failure, but may not have begun by then.
