@@ -6,6 +6,7 @@ import {
   type FieldMap,
   type FieldSurvey,
 } from '../../domain/field-map';
+import { plural } from '../../domain/wording';
 import { inContext, subcommand, type CommonOptions } from '../context';
 import { print } from '../output';
 
@@ -46,5 +47,20 @@ export function addFormatsCommands(program: Command): void {
           }
         });
       },
+    );
+
+  subcommand(
+    program,
+    'unpack <paths...>',
+    'write a packed data set as JSON Lines, with its embedded images as files',
+  )
+    .requiredOption('--out <dir>', 'the new folder to write')
+    .action((paths: string[], options: CommonOptions & { out: string }) =>
+      inContext(options, async ({ job }) => {
+        const written = await (
+          await import('../../app/formats/unpacking')
+        ).unpackInto(paths, options.out, job);
+        print(options, written, `Wrote ${plural(written.files, 'file')} of JSON Lines to ${written.folder}.`);
+      }),
     );
 }

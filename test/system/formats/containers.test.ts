@@ -100,6 +100,12 @@ test('Parquet row groups keep their order, and embedded images their bytes, wher
   const before = corpus.read(7);
   freshCache();
   expect((await open(folder)).corpus.read(7)).toEqual(before);
+
+  const out = join(tempFolder(), 'plain');
+  expect(await runCli(['unpack', folder, '--out', out])).toMatchObject({ code: 0 });
+  const plain = (await open(out)).corpus;
+  expect([plain.rowCount, plain.read(7)]).toEqual([10_000, before]);
+  expect(readFileSync(join(out, before.images[0]))).toEqual(png(2));
 });
 
 test('a file is unpacked once, and a stale, cut or orphaned copy is replaced', async () => {
