@@ -21,7 +21,7 @@ test.skipIf(noData)('ranks the candidates of a search-and-learn file', async () 
     .toMatch(/^Last \(outcome\)\s+40.0 %\s+40.0 %\s+50.0 %/);
   await expect
     .poll(() => heads.first().innerText())
-    .toMatch(/Chosen\s+last 0.996\s+candidate 3\s+right\s+majority/);
+    .toMatch(/Chosen\s+last 0.996\s+candidate 3\s+right\s+wins the vote/);
   await editor.screenshot('best-of-n');
   expect(await editor.axe()).toEqual([]);
 

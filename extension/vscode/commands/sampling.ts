@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { z } from 'zod';
+import { quoteValue } from '../../domain/filter-syntax';
 import type { ServerOptions } from '../../domain/sampling-options';
 import { plural } from '../../domain/wording';
 import type { sampling } from '../../manifest/sampling';
@@ -122,6 +123,7 @@ async function generateMcLabels(host: Host): Promise<void> {
 
 async function pickTarget(editor: DatasetEditor): Promise<RemeasureRequest['target']> {
   const { filter = '', rollout, step } = (await editor.call('view.position', {})) ?? {};
+  const queues = await editor.call('review.queues', {});
   const focused = stepTarget.safeParse({ ...rollout, step }).data;
   const choices: (vscode.QuickPickItem & { target?: RemeasureRequest['target'] })[] = [
     ...(focused
@@ -135,6 +137,11 @@ async function pickTarget(editor: DatasetEditor): Promise<RemeasureRequest['targ
       : []),
     ...(filter.trim() ? [{ label: "The list's filter", description: filter, target: { filter } }] : []),
     { label: 'Low-MC positives', description: 'is:low-mc', target: { filter: 'is:low-mc' } },
+    ...queues.map(({ id, name, kind }) => ({
+      label: name,
+      description: kind === 'hunt' ? 'review queue' : 'review queue: its labelled steps',
+      target: { filter: `queue:${quoteValue(id)}` },
+    })),
     { label: 'Another filter…' },
   ];
   const { target } = answered(await vscode.window.showQuickPick(choices, { title: 'Re-measure MC Scores' }));

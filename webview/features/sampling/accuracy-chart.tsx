@@ -6,6 +6,7 @@ import { Chart, colours, type LegendEntry } from '../../ui/chart';
 
 type Line = LegendEntry & { method?: Method };
 
+/** The chosen method is thick and lies lowest, so that a line that coincides with it still shows. */
 function linesFor(aggregate: Aggregate): Line[] {
   const line = (method: Method, colour: string, dash: string): Line => ({
     method,
@@ -14,11 +15,11 @@ function linesFor(aggregate: Aggregate): Line[] {
     dash,
   });
   return [
+    line(aggregate, colours.mc, ''),
     line('oracle', colours.positive, '8 3'),
     ...(aggregate === 'last' ? [] : [line('last', colours.model, '6 2 1 2')]),
     line('majority', colours.warning, '4 3'),
     { label: 'Pass@1', colour: colours.neutral, dash: '1 3' },
-    line(aggregate, colours.mc, ''),
   ];
 }
 
@@ -39,9 +40,9 @@ export function AccuracyChart({
           y: 'value',
           stroke: colour,
           strokeDasharray: dash,
-          strokeWidth: dash ? 1.5 : 2.5,
+          strokeWidth: dash ? 1.5 : 3.5,
         }),
-        method && Plot.dot(data, { x: 'n', y: 'value', fill: colour, r: 2.5 }),
+        method && Plot.dot(data, { x: 'n', y: 'value', fill: colour, r: dash ? 2.5 : 4.5 }),
       ];
     });
     return {

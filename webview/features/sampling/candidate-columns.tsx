@@ -44,7 +44,11 @@ function Column({
         </div>
         <div className="verdict-line">
           <VerdictChip verdict={right ? 'right' : answer === undefined ? 'unreadable' : 'wrong'} />
-          {majority && <Chip title="It gives the commonest answer.">majority</Chip>}
+          {majority && (
+            <Chip title="It gives the commonest answer, or the earliest of those that tie.">
+              wins the vote
+            </Chip>
+          )}
           {answer !== undefined && <Answer text={answer} />}
         </div>
       </div>
@@ -74,8 +78,10 @@ function QuestionHead({ shown }: { shown: Shown }): ReactElement {
       {shown.images.length > 0 && (
         <ImagePane view={{ id: shown.candidates[0].id, file: shown.file, images: shown.images }} />
       )}
-      <div className="contest-text" tabIndex={0}>
-        <RichText text={shown.question} />
+      <div className="contest-text">
+        <div tabIndex={0}>
+          <RichText text={shown.question} />
+        </div>
         <Row>
           {shown.reference !== undefined && (
             <div className="verdict-line">

@@ -9,7 +9,8 @@ export const samplingFeature: Feature = {
       title: 'Best-of-N',
       order: 70,
       Component: lazy(async () => ({ default: (await import('./best-of-n-tab')).BestOfNTab })),
-      applies: ({ formats }) => formats.some((format) => format.startsWith('Best-of-N')),
+      applies: ({ formats, hasMc, scoreSets }) =>
+        (hasMc && scoreSets.length > 0) || formats.some((format) => format.startsWith('Best-of-N')),
     },
   ],
   StepSlot: RemeasuredSlot,
