@@ -48,18 +48,26 @@ export function ranked<Item extends Candidate>(candidates: readonly Item[], aggr
   return candidates.toSorted((a, b) => b.scores[aggregate] - a.scores[aggregate]);
 }
 
-/** The earliest candidate with the commonest answer. */
+/** Gives the place of the earliest candidate with the commonest answer among some places, or −1. */
+function ballotOf(candidates: readonly Candidate[]): (places: readonly number[]) => number {
+  // Answers are numbered once, since a question's vote is taken over hundreds of subsets.
+  const numbers = new Map(candidates.map(({ vote }, at) => [vote, at]));
+  const answers = candidates.map(({ vote }) => (vote === undefined ? -1 : (numbers.get(vote) ?? -1)));
+  const counts = answers.map(() => 0);
+  return (places) => {
+    for (const at of places) if (answers[at] >= 0) counts[answers[at]]++;
+    let [winner, most] = [-1, 0];
+    for (const at of places) {
+      if (answers[at] < 0) continue;
+      if (counts[answers[at]] > most) [winner, most] = [at, counts[answers[at]]];
+      counts[answers[at]] = 0;
+    }
+    return winner;
+  };
+}
+
 export function majorityChoice<Item extends Candidate>(candidates: readonly Item[]): Item | undefined {
-  const votes = new Map<string, { first: Item; count: number }>();
-  for (const candidate of candidates) {
-    if (candidate.vote === undefined) continue;
-    const tally = votes.get(candidate.vote);
-    if (tally) tally.count++;
-    else votes.set(candidate.vote, { first: candidate, count: 1 });
-  }
-  let winner;
-  for (const tally of votes.values()) if (!winner || tally.count > winner.count) winner = tally;
-  return winner?.first;
+  return candidates[ballotOf(candidates)([...candidates.keys()])];
 }
 
 /** 1, 2, 4, … and the largest count itself. */
@@ -100,8 +108,9 @@ function subsetsOf(count: number, size: number): number[][] {
   let subsets = subsetsByShape.get(shape);
   if (subsets) return subsets;
   subsets = [];
-  for (const subset of combinations(count, size)) if (subsets.push(subset) > voteDraws) break;
-  if (subsets.length > voteDraws) {
+  const most = Math.max(voteDraws, count);
+  for (const subset of combinations(count, size)) if (subsets.push(subset) > most) break;
+  if (subsets.length > most) {
     const random = seededRandom(0);
     const indexes = Array.from({ length: count }, (_, at) => at);
     subsets = Array.from({ length: voteDraws }, () =>
@@ -114,12 +123,13 @@ function subsetsOf(count: number, size: number): number[][] {
   return subsets;
 }
 
-function chanceVoteIsRight(candidates: readonly Candidate[], size: number): number {
-  if (size === 1)
-    return candidates.filter(({ right, vote }) => right && vote !== undefined).length / candidates.length;
+function chanceVoteIsRight(
+  candidates: readonly Candidate[],
+  size: number,
+  ballot: ReturnType<typeof ballotOf>,
+): number {
   const subsets = subsetsOf(candidates.length, size);
-  const won = subsets.filter((subset) => majorityChoice(subset.map((at) => candidates[at]))?.right);
-  return won.length / subsets.length;
+  return subsets.filter((subset) => candidates[ballot(subset)]?.right).length / subsets.length;
 }
 
 /** One question's accuracy, for each size and in the order of `methods`. With too few candidates, all compete. */
@@ -128,12 +138,13 @@ export function questionAccuracy(candidates: readonly Candidate[], sizes: number
     return sizes.map((size) => questionAccuracy(candidates.slice(0, size), [size], 'average')[0]);
   if (!candidates.some(({ right }) => right)) return sizes.map(() => methods.map(() => 0));
   const rankings = aggregates.map((aggregate) => ranked(candidates, aggregate));
+  const ballot = ballotOf(candidates);
   const rightFirst = candidates.toSorted((a, b) => Number(b.right) - Number(a.right));
   return sizes.map((wanted) => {
     const size = Math.min(wanted, candidates.length);
     return [
       ...rankings.map((ranking) => chanceBestIsRight(ranking, size)),
-      chanceVoteIsRight(candidates, size),
+      chanceVoteIsRight(candidates, size, ballot),
       chanceBestIsRight(rightFirst, size),
     ];
   });

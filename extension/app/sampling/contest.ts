@@ -18,7 +18,7 @@ interface Facts extends CandidateFacts {
 export type RowCandidate = Candidate & { row: number };
 
 const factsByDataset = new WeakMap<Dataset, SharedWork<Facts>>();
-const questionsBetweenPauses = 500;
+const candidatesBetweenPauses = 2000;
 
 async function readFacts(dataset: Dataset, job: Job): Promise<Facts> {
   const { corpus } = dataset;
@@ -117,9 +117,14 @@ export async function contestOf(dataset: Dataset, wanted: string | undefined, jo
     return lack ? [] : [rows.map(candidate)];
   }
   async function* questions(): AsyncGenerator<RowCandidate[][]> {
-    for (let from = 0; from < facts.groups.length; from += questionsBetweenPauses, await nextTurn()) {
+    for (let at = 0; at < facts.groups.length; await nextTurn()) {
       job.signal.throwIfAborted();
-      yield facts.groups.slice(from, from + questionsBetweenPauses).flatMap(candidatesOf);
+      const some = [];
+      for (let taken = 0; taken < candidatesBetweenPauses && at < facts.groups.length; at++) {
+        taken += facts.groups[at].length;
+        some.push(...candidatesOf(facts.groups[at]));
+      }
+      yield some;
     }
   }
   return { facts, source, sources: sources.map(({ key, name }) => ({ key, name })), leftOut, questions };
