@@ -64,7 +64,10 @@ export function useCall<Name extends CallName>(
   const [progress, report] = useState<Progress>();
   const { data, error, isFetching } = useQuery({
     queryKey: [name, params],
-    queryFn: async ({ signal }): Promise<unknown> => (await call(name, params, { signal, report })) ?? null,
+    async queryFn({ signal }): Promise<unknown> {
+      report(undefined);
+      return (await call(name, params, { signal, report })) ?? null;
+    },
     meta: { topics: ['dataset', ...topics] },
     placeholderData: keepPrevious ? keepPreviousData : undefined,
     enabled,
