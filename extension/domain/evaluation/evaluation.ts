@@ -1,20 +1,18 @@
 import type { Interval } from '../beta';
 import { bootstrap } from '../bootstrap';
+import { calibrationOf, type Calibration } from './calibration';
 import {
-  calibrationOf,
   cellNames,
   cellsOf,
   f1Scores,
   metricNames,
   pool,
-  tally,
   weightedF1,
-  type Calibration,
   type CellName,
   type MetricName,
-  type Tally,
 } from './metrics';
 import { rankSteps, type JudgedSteps } from './ranked-steps';
+import { tallier, type Tally } from './tally';
 import { chooseThreshold, f1Curve, type CurvePoint, type Threshold, type ThresholdRule } from './thresholds';
 
 /** The value is null where it is undefined, as AUC is with one class. */
@@ -55,11 +53,14 @@ export const fewestQuestions = 5;
 
 /** Each source's metrics, then the pooled ones, then the weighted F1. */
 function figuresOf({ cells, auc }: Tally): number[] {
-  const withPooled = Float64Array.of(...cells, ...pool(cells));
+  const withPooled = new Float64Array(cells.length + 4);
+  withPooled.set(cells);
+  withPooled.set(pool(cells), cells.length);
   const figures: number[] = [];
   auc.forEach((own, row) => {
-    const metrics = { ...f1Scores(withPooled, row), auc: own };
-    for (const name of metricNames) figures.push(metrics.steps > 0 ? metrics[name] : NaN);
+    const metrics = f1Scores(withPooled, row);
+    for (const name of metricNames)
+      figures.push(name === 'auc' ? own : metrics.steps > 0 ? metrics[name] : NaN);
   });
   return [...figures, weightedF1(cells)];
 }
@@ -104,10 +105,10 @@ export function* evaluate(
   const prepared = models.map(({ name, scores }) => {
     const ranked = rankSteps(steps, scores);
     const { threshold, of } = chooseThreshold(ranked, rule, seed);
-    return { name, ranked, threshold, cellOfStep: cellsOf(ranked, of) };
+    const cellOfStep = cellsOf(ranked, of);
+    return { name, ranked, threshold, cellOfStep, tally: tallier(ranked, cellOfStep) };
   });
-  const tallies = (timesDrawn: Uint32Array): Tally[] =>
-    prepared.map(({ ranked, cellOfStep }) => tally(ranked, cellOfStep, timesDrawn));
+  const tallies = (timesDrawn: Uint32Array): Tally[] => prepared.map(({ tally }) => tally(timesDrawn));
   const tablesOf = (each: Tally[]): number[][] => {
     const [first, second] = each.map(figuresOf);
     return second ? [first, second, first.map((value, at) => value - second[at])] : [first];
