@@ -85,7 +85,7 @@ describe('an Estimate', () => {
     const subset = await subsetNoise(dataset, { ratio: 0.25, alpha: 0.05 }, job);
     expect([subset.labelled.count, subset.bis.wrongLowMc.share.value]).toEqual([40, expect.closeTo(0.3)]);
     const smaller = await subsetNoise(dataset, { ratio: 0.05, alpha: 0.05 }, job);
-    expect(smaller.difference.wrongLowMc.value).toBeCloseTo(0.5 - 0.3);
+    expect(smaller.bis.wrongLowMc.difference.value).toBeCloseTo(0.5 - 0.3);
 
     const printed = await runCli(['noise', 'data', '--json'], { cwd: folder });
     expect(JSON.parse(printed.stdout).levels[1]).toMatchObject({

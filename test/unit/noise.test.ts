@@ -1,14 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { jeffreysInterval } from '../../extension/domain/beta';
 import { seededRandom } from '../../extension/domain/random';
-import {
-  eachMeasure,
-  estimateShare,
-  labelShare,
-  subsetDifference,
-} from '../../extension/domain/review/noise';
+import { eachMeasure, estimateShare, labelShare } from '../../extension/domain/review/noise';
 import { allocate, drawSample } from '../../extension/domain/review/sample-design';
 import { strata, stratumOf, sum, unmeasured } from '../../extension/domain/review/strata';
+import { subsetShare } from '../../extension/domain/review/subset-share';
 import { pseudoPositive } from '../../extension/domain/review/suspicion';
 import references from '../fixtures/statistics/references.json';
 
@@ -76,6 +72,22 @@ describe('a weighted share', () => {
     const { value, low, high } = estimateShare(sample, population, measures.negative);
     expect([value, low]).toEqual([0, 0]);
     expect(high).toBeGreaterThan(0.1);
+  });
+
+  test('of a subset allows for anything in a small stratum without labels, and is withheld for a large one', () => {
+    const [inside, outside] = [observed(6, [-1, 1, 1, 1]), observed(1, [-1, 1])];
+    const shareWith = (lowSteps) =>
+      subsetShare(
+        { inside, outside, subset: [0, lowSteps, 0, 0, 0, 0, 100 - lowSteps], whole: population },
+        measures.negative,
+      ).share;
+    const { low, high } = shareWith(0);
+    expect(shareWith(4)).toEqual({
+      value: expect.closeTo(0.96 * 0.25 + 0.04 * 0.5, 12),
+      low: expect.closeTo(0.96 * low, 12),
+      high: expect.closeTo(0.96 * high + 0.04, 12),
+    });
+    expect(shareWith(20)).toBeUndefined();
   });
 
   test('gains nothing from a second copy of each step', () => {
@@ -147,7 +159,7 @@ describe('in a simulation with known error rates and correlated steps', () => {
       record('corpus', estimateShare(sample, whole, negative), truthOver(whole, negative.among, overall));
       record(
         'difference',
-        subsetDifference(inside, outside, { subset, whole }, negative),
+        subsetShare({ inside, outside, subset, whole }, negative).difference,
         truthOver(subset, negative.among, 0.6) - truthOver(whole, negative.among, overall),
       );
     }

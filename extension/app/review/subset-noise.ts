@@ -1,6 +1,7 @@
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
-import { eachMeasure, subsetDifference } from '../../domain/review/noise';
+import { eachMeasure, emptyStrata } from '../../domain/review/noise';
+import { subsetShare } from '../../domain/review/subset-share';
 import { defaultSelection } from '../../domain/selection';
 import type { SubsetNoise } from '../../domain/review/noise-report';
 import type { Dataset } from '../dataset';
@@ -10,7 +11,6 @@ import { estimateSample } from './estimate-sample';
 import { figuresOf } from './noise-report';
 import { isLabelled, stepCount } from './noise-rows';
 
-/** Only the labels that fell inside the subset speak for it: BIS may well keep the cleaner steps of a stratum. */
 export async function subsetNoise(
   dataset: Dataset,
   { ratio, alpha }: { ratio: number; alpha: number },
@@ -28,10 +28,10 @@ export async function subsetNoise(
     ratio,
     alpha,
     labelled: stepCount(dataset, 'labelled in the BIS subset', inside.filter(isLabelled)),
-    bis: figuresOf({ dataset, steps: inside, population: subset }),
+    bis: eachMeasure(dataset.workbench.settings.lowMcCutoff, (measure) => ({
+      ...subsetShare({ inside, outside, subset, whole: population }, measure),
+      emptyStrata: emptyStrata(inside, subset, measure.among),
+    })),
     random: figuresOf({ dataset, steps, population }),
-    difference: eachMeasure(dataset.workbench.settings.lowMcCutoff, (measure) =>
-      subsetDifference(inside, outside, { subset, whole: population }, measure),
-    ),
   };
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { UserError } from '../../domain/errors';
+import { defaultSettings } from '../../manifest';
 import { inContext, numberOption, subcommand, type CommonOptions } from '../context';
 import { print } from '../output';
 
@@ -7,6 +8,10 @@ interface NoiseOptions extends CommonOptions {
   source?: string;
   ratio: number;
   alpha: number;
+  tau: number;
+  priorA: number;
+  priorB: number;
+  lowMc: number;
 }
 
 export function addNoiseCommand(program: Command): void {
@@ -23,15 +28,41 @@ export function addNoiseCommand(program: Command): void {
       0.25,
     )
     .option('--alpha <number>', "that subset's α", numberOption(0, 1), 0.05)
+    .option(
+      '--low-mc <score>',
+      'the highest score of a low-MC positive',
+      numberOption(0, 1),
+      defaultSettings.lowMcCutoff,
+    )
+    .option('--tau <rate>', 'τ in η(k)', numberOption(0.0001, 0.9999), defaultSettings.pseudoPositiveRate)
+    .option(
+      '--prior-a <number>',
+      "a in η(k)'s Beta(a, b) prior",
+      numberOption(0.0001, Infinity),
+      defaultSettings.priorSuccesses,
+    )
+    .option(
+      '--prior-b <number>',
+      'b in that prior',
+      numberOption(0.0001, Infinity),
+      defaultSettings.priorFailures,
+    )
     .action((paths: string[], options: NoiseOptions) =>
-      inContext(options, async ({ job, open }) => {
+      inContext(options, async ({ workbench, job, open }) => {
+        workbench.settings = {
+          ...workbench.settings,
+          lowMcCutoff: options.lowMc,
+          pseudoPositiveRate: options.tau,
+          priorSuccesses: options.priorA,
+          priorFailures: options.priorB,
+        };
         const dataset = await open(paths);
         const report = await (
           await import('../../app/review/noise-report')
         ).noiseReport(dataset, options, job);
         if (report.labelled === 0 && options.source === undefined) {
           throw new UserError(
-            `${dataset.workbench.project.folder} has no Estimate labels for this data set. Run "PRM Lens: Review Low-MC Positives" in VS Code, and start an Estimate.`,
+            `${workbench.project.folder} has no Estimate labels for this data set. Run "PRM Lens: Review Low-MC Positives" in VS Code, and start an Estimate.`,
           );
         }
         const { subsetNoise } = await import('../../app/review/subset-noise');

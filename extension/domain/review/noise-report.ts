@@ -70,7 +70,7 @@ export interface SubsetNoise {
   ratio: number;
   alpha: number;
   labelled: StepCount;
-  bis: NoiseFigures;
+  /** `difference` is BIS minus random. */
+  bis: Record<MeasureName, WeightedShare & { difference?: Estimate }>;
   random: NoiseFigures;
-  difference: Partial<Record<MeasureName, Estimate>>;
 }

@@ -110,21 +110,26 @@ export function corpusColumns(figures: NoiseFigures): NoiseColumn<MeasureName>[]
   return [measureColumn, ...share<MeasureName>('Weighted', (name) => figures[name])];
 }
 
-export function subsetColumns({ bis, random, difference, ratio }: SubsetNoise): NoiseColumn<MeasureName>[] {
+export function subsetColumns({ bis, random, ratio }: SubsetNoise): NoiseColumn<MeasureName>[] {
   const size = `${Number((ratio * 100).toFixed(2))} %`;
   return [
     measureColumn,
     ...share<MeasureName>(`BIS ${size}`, (name) => bis[name]),
     ...share<MeasureName>(`Random ${size}`, (name) => random[name]),
-    ...share<MeasureName>('BIS minus random', (name) => ({ share: difference[name] })),
+    ...share<MeasureName>('BIS minus random', (name) => ({ share: bis[name].difference })),
   ];
 }
 
 export function describeSample({ labelled, skipped, queues, measuredSteps }: NoiseReport): string {
   const skips = skipped > 0 ? ` and ${plural(skipped, 'skip')}` : '';
-  return `${plural(labelled, 'blind label')}${skips} from ${queues.join(', ')}, on a random sample of ${plural(measuredSteps, 'measured step')}. No other label counts here.`;
+  return `${plural(labelled, 'blind label')}${skips} in ${queues.join(', ')}, on steps drawn at random from ${plural(measuredSteps, 'measured step')}. No other label counts here.`;
 }
 
-export function describeSubset({ labelled, alpha }: SubsetNoise): string {
-  return `The BIS column (α = ${alpha}) rests on the ${plural(labelled.count, 'label')} that fell inside the subset. A random subset has the whole data set's shares, on average.`;
+export function describeSubset({ labelled, alpha, bis }: SubsetNoise): string {
+  const { share, emptyStrata } = bis.negative;
+  const gaps =
+    share && emptyStrata.length > 0
+      ? ` None has the score ${emptyStrata.join(', ')}; such steps are few in it, and the intervals allow for any share of them.`
+      : '';
+  return `The BIS column (α = ${alpha}) rests on the ${plural(labelled.count, 'label')} that fell inside the subset.${gaps} A random subset has the whole data set's shares, on average.`;
 }

@@ -1,7 +1,7 @@
 import type { Estimate } from '../beta';
 import type { McScore, StepLabel } from '../rollout';
 import { combineShares, weightedShare, type Outcome } from './shares';
-import { lowStrata, strata, sum } from './strata';
+import { lowStrata, strata } from './strata';
 
 /** A step that an Estimate queue served. It has no label where it was skipped or passed over. */
 export interface Observation {
@@ -47,7 +47,11 @@ export function eachMeasure<Value>(
   };
 }
 
-function outcomesOf(sample: readonly Observation[], counts: Measure['counts'], stratum?: number): Outcome[] {
+export function outcomesOf(
+  sample: readonly Observation[],
+  counts: Measure['counts'],
+  stratum?: number,
+): Outcome[] {
   return sample
     .filter((each) => each.label !== undefined && (stratum === undefined || each.stratum === stratum))
     .map((each) => ({ hit: Number(counts(each)), question: each.question }));
@@ -81,28 +85,4 @@ export function emptyStrata(
   const isEmpty = (stratum: number): boolean =>
     population[stratum] > 0 && !sample.some((each) => each.stratum === stratum && each.label !== undefined);
   return among.filter(isEmpty).map((stratum) => strata[stratum].name);
-}
-
-/** A subset's share minus the whole population's. The two rest on the same labels, so the interval is paired. */
-export function subsetDifference(
-  inside: readonly Observation[],
-  outside: readonly Observation[],
-  populations: { subset: readonly number[]; whole: readonly number[] },
-  { among, counts }: Measure,
-): Estimate | undefined {
-  const [subset, whole] = [populations.subset, populations.whole].map((population) => {
-    const total = sum(among.map((stratum) => population[stratum]));
-    return population.map((steps) => steps / total);
-  });
-  if (among.some((stratum) => Number.isNaN(subset[stratum]))) return undefined;
-  return combineShares(
-    among.flatMap((stratum) => {
-      const [within, without] = [inside, outside].map((sample) => outcomesOf(sample, counts, stratum));
-      const part = within.length / (within.length + without.length || 1);
-      return [
-        { weight: subset[stratum] - whole[stratum] * part, outcomes: within },
-        { weight: -whole[stratum] * (1 - part), outcomes: without },
-      ];
-    }),
-  );
 }

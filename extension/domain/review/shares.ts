@@ -13,7 +13,7 @@ export interface Term {
   outcomes: readonly Outcome[];
 }
 
-const meanHit = (outcomes: readonly Outcome[]): number =>
+export const meanHit = (outcomes: readonly Outcome[]): number =>
   sum(outcomes.map(({ hit }) => hit)) / outcomes.length;
 
 /**

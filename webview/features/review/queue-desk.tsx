@@ -3,7 +3,7 @@ import { messageOf } from '../../../extension/domain/errors';
 import { describeProgress } from '../../../extension/domain/review/queue-wording';
 import { formatCount, formatDuration, plural } from '../../../extension/domain/wording';
 import type { QueueSummary } from '../../../extension/protocol/review-views';
-import { call } from '../../host/client';
+import { call, runCommand } from '../../host/client';
 import { useCall } from '../../host/queries';
 import { useView } from '../../host/view-context';
 import { Button, Icon, IconButton, LinkButton } from '../../ui/controls';
@@ -110,6 +110,14 @@ export function QueueDesk({ queue, onLeave }: { queue: string; onLeave: () => vo
               {[describeProgress(progress), describePace(progress)].filter(Boolean).join(' · ')}
             </span>
             <span className="spacer" />
+            {progress.kind === 'hunt' && (
+              <LinkButton
+                title="Sample more continuations for these steps"
+                onClick={() => runCommand('remeasure', { filter: `queue:${queue}` })}
+              >
+                Re-measure…
+              </LinkButton>
+            )}
             {view && !view.blind && (
               <LinkButton onClick={() => show({ filter: `id:${view.id}` })}>Open in the list</LinkButton>
             )}

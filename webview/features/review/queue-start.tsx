@@ -86,8 +86,9 @@ function PlanTable({ plan, size, pace, onSize }: PlanProps): ReactElement {
         </tbody>
       </table>
       <p className="muted">
-        The 95 % margin in percentage points, if half the steps are wrong. Rarer errors give less. The time is
-        at {pace ? `your pace of ${pace.toFixed(1)}` : `an assumed ${assumedSeconds}`} s a label.
+        The 95 % margin in percentage points, if half the steps are wrong. It is smaller where errors are
+        rarer. The time is at {pace ? `your pace of ${pace.toFixed(1)}` : `an assumed ${assumedSeconds}`} s a
+        label.
       </p>
     </div>
   );
@@ -103,7 +104,7 @@ function EstimateCard({ onOpen, pace }: Opens & { pace?: number }): ReactElement
     <div className="review-card">
       <Section
         title="Estimate: measure the noise"
-        note={`A random sample of ${plan.data ? plural(plan.data.measuredSteps, 'measured step') : 'the measured steps'}, stratified by MC score and shown blind. Stop whenever you like: the part you have done is a random sample too.`}
+        note={`A random sample from ${plan.data ? plural(plan.data.measuredSteps, 'measured step') : 'the measured steps'}, stratified by MC score and shown blind. Stop whenever you like: the part you have done is a random sample too.`}
       >
         <Row>
           <NumberField label="Labels" value={size} onChange={setSize} min={1} max={maxQueueSize} step={1} />
