@@ -2,14 +2,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { isCancellation, messageOf, UserError } from '../domain/errors';
-import { addEvalsetCommands } from './commands/evalset';
-import { addFormatsCommands } from './commands/formats';
-import { addLabelsCommands } from './commands/labels';
-import { addListCommand } from './commands/list';
-import { addReviewCommands } from './commands/review';
-import { addSamplingCommands } from './commands/sampling';
-import { addScoringCommands } from './commands/scoring';
-import { addSelectCommands } from './commands/select';
 import { warn } from './output';
 
 const program = new Command('prm-lens')
@@ -20,17 +12,22 @@ const program = new Command('prm-lens')
   .addHelpText('after', '\nExit codes: 0 done, 1 failed, 2 wrong usage, 130 cancelled.')
   .exitOverride();
 
-for (const add of [
-  addListCommand,
-  addSelectCommands,
-  addLabelsCommands,
-  addScoringCommands,
-  addReviewCommands,
-  addEvalsetCommands,
-  addSamplingCommands,
-  addFormatsCommands,
-])
-  add(program);
+const groups: (() => Promise<(program: Command) => void>)[] = [
+  async () => (await import('./commands/select')).addSelectCommands,
+  async () => (await import('./commands/list')).addListCommand,
+  async () => (await import('./commands/labels')).addLabelsCommands,
+  async () => (await import('./commands/scoring')).addScoringCommands,
+  async () => (await import('./commands/review')).addReviewCommands,
+  async () => (await import('./commands/evalset')).addEvalsetCommands,
+  async () => (await import('./commands/sampling')).addSamplingCommands,
+  async () => (await import('./commands/formats')).addFormatsCommands,
+];
+
+// Loading is most of a short run, so it ends with the group that has the command.
+for (const load of groups) {
+  (await load())(program);
+  if (program.commands.some((command) => command.name() === process.argv[2])) break;
+}
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;

@@ -13,6 +13,8 @@ const rowColumnTypes = {
   part: Uint16Array,
   source: Uint16Array,
   steps: Uint16Array,
+  /** See `RawScanner.scan`. It is 0 where that is unknown, or too far to keep. */
+  responseEnd: Uint16Array,
 };
 
 const stepColumnTypes = {

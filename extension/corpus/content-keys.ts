@@ -1,8 +1,11 @@
-import type { Rollout } from '../domain/rollout';
+import { hash } from 'node:crypto';
+import type { Rollout, RolloutId } from '../domain/rollout';
 import { imagesOf } from '../formats/fields';
 import type { JsonRecord } from '../formats/format';
-import { stringOf, wordsIn } from '../formats/json-span';
+import { stripped, wordsIn } from '../formats/json-span';
+import { JsonWriter } from '../formats/json-writer';
 import { questionOf } from '../formats/raw';
+import type { RawScanner } from '../formats/raw-scanner';
 import { portablePath, questionKey, rolloutId, wordingKey } from './identity';
 import { keyBytes } from './key-column';
 import { visitRows, type RowBatch } from './row-batch';
@@ -18,51 +21,56 @@ export interface ContentKeys {
 
 type Asked = Pick<Rollout, 'question' | 'images' | 'alternativeImages'>;
 
+const framed = new JsonWriter();
+
+/** `rolloutId` of the scanner's line, without making strings of its steps. */
+function scannedId(scanner: RawScanner, question: string): RolloutId {
+  framed.length = 0;
+  framed.syntax(`${question.length}:`);
+  framed.syntax(question);
+  for (let step = 0; step < scanner.stepCount; step++) framed.counted(stripped(scanner.stepText(step)));
+  return hash('sha256', framed.written).slice(0, 2 * keyBytes);
+}
+
 export function describeRows(batch: RowBatch): ContentKeys {
   const [ids, questions, wordings] = Array.from({ length: 3 }, () =>
     Buffer.alloc(batch.rows.length * keyBytes),
   );
   const images = new Map<string, string>();
   // Siblings usually stand together, so their question is read and normalised once.
-  let asked: Asked = { question: '', images: [] };
-  let keys = { question: '', wording: '' };
+  const keys = { question: '', questionBytes: Buffer.alloc(keyBytes), wordingBytes: Buffer.alloc(keyBytes) };
   let askedJson = '';
 
   function ask(next: Asked): void {
-    asked = next;
     const question = questionKey(next);
-    if (question !== keys.question) keys = { question, wording: wordingKey(next.question) };
+    if (question === keys.question) return;
+    keys.question = question;
+    keys.questionBytes.write(question, 'hex');
+    keys.wordingBytes.write(wordingKey(next.question), 'hex');
     next.images.map(portablePath).forEach((path, index) => {
       const other = next.alternativeImages?.[index];
       images.set(path, other === undefined ? path : `${path}\t${other}`);
     });
   }
-  function add(at: number, steps: Rollout['steps']): void {
-    ids.write(
-      rolloutId({ question: asked.question, images: asked.images, steps }, keys.question),
-      at * keyBytes,
-      'hex',
-    );
-    questions.write(keys.question, at * keyBytes, 'hex');
-    wordings.write(keys.wording, at * keyBytes, 'hex');
+  function add(at: number, id: string): void {
+    ids.write(id, at * keyBytes, 'hex');
+    questions.set(keys.questionBytes, at * keyBytes);
+    wordings.set(keys.wordingBytes, at * keyBytes);
   }
   visitRows(batch, {
     scanned(at, scanner) {
       const json = scanner.questionJson();
       if (json !== askedJson) {
         const record = JSON.parse(json) as JsonRecord;
-        ask({ ...questionOf(record), ...imagesOf(record) });
+        ask({ question: questionOf(record).question, ...imagesOf(record) });
       }
       askedJson = json;
-      const steps = [];
-      for (let step = 0; step < scanner.stepCount; step++)
-        steps.push({ text: stringOf(scanner.stepText(step)) });
-      add(at, steps);
+      add(at, scannedId(scanner, keys.question));
     },
     parsed(at, rollout) {
       askedJson = '';
       ask(rollout);
-      add(at, rollout.steps);
+      add(at, rolloutId(rollout, keys.question));
     },
   });
   return { ids, questions, wordings, images: [...images.values()].join('\n') };

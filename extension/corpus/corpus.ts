@@ -25,7 +25,8 @@ export interface IndexedFile {
 /** For each row, and NaN where it has no MC score. */
 export type RowTerms = Record<'mixture' | 'reliability' | 'positiveShare' | 'meanMc', Float64Array>;
 
-const batchBytes = 8 * 2 ** 20;
+/** A batch ends with the line that takes it past this. */
+export const batchBytes = 4 * 2 ** 20;
 const maxSources = 0xffff;
 
 /** The index of a data set as it stood at one moment. Rows count from 0 across its files. It never changes. */
@@ -147,14 +148,17 @@ export class Corpus {
     const grown = (): boolean =>
       !!now && now.size > file.size && tailChecksum(file.linesPath, file.size) === file.tail;
     if (now?.signature !== file.signature && !grown()) throw changedFileError(file.path);
+    const { columns } = this;
     const offset = new Float64Array(rows.length);
     const length = new Uint32Array(rows.length);
     const part = new Uint16Array(rows.length);
-    rows.forEach((row, at) => {
-      offset[at] = this.columns.offset[row];
-      length[at] = this.columns.length[row];
-      part[at] = this.columns.part[row];
-    });
-    return { path: file.linesPath, rows, offset, length, part };
+    const responseEnd = new Uint16Array(rows.length);
+    for (let at = 0; at < rows.length; at++) {
+      offset[at] = columns.offset[rows[at]];
+      length[at] = columns.length[rows[at]];
+      part[at] = columns.part[rows[at]];
+      responseEnd[at] = columns.responseEnd[rows[at]];
+    }
+    return { path: file.linesPath, rows, offset, length, part, responseEnd };
   }
 }

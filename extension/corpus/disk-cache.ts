@@ -6,7 +6,7 @@ import { cachePath } from '../platform/folders';
 import { blockTag } from './fingerprint';
 
 /** Raise this when a reader or the layout of a cached value changes. */
-const cacheVersion = 2;
+const cacheVersion = 3;
 const tagLength = 32;
 
 /** A value worked out from one file, and valid while the file has this signature. */

@@ -14,6 +14,8 @@ export interface ExportBatch {
   /** The scores of the rows' steps, one row after another. */
   scores: Float64Array;
   options: RowOptions;
+  /** Memory that the caller lends for the result, since fresh memory for each batch costs more than filling it. */
+  room?: SharedArrayBuffer;
 }
 
 export interface ExportedRows {
@@ -36,8 +38,8 @@ function copyLines(batch: RowBatch, out: JsonWriter): void {
   }
 }
 
-export function exportRows({ batch, scores, options }: ExportBatch): ExportedRows {
-  const out = new JsonWriter(batch.length.reduce((sum, length) => sum + length + 1, 1024));
+export function exportRows({ batch, scores, options, room }: ExportBatch): ExportedRows {
+  const out = new JsonWriter(room);
   const dropped: ExportedRows['dropped'] = [];
   const { format } = options;
   if (format === 'raw') {

@@ -14,11 +14,12 @@ export interface RowBatch {
   offset: Float64Array;
   length: Uint32Array;
   part: Uint16Array;
+  responseEnd: Uint16Array;
 }
 
 const readAhead = 1 << 18;
 /** A gap that costs less to read through than to ask the system again. */
-const bridgedGap = 1 << 14;
+const bridgedGap = 1 << 12;
 
 /** Yields a buffer, the file offset of its start, and the places in the batch of the rows that it holds. */
 function* runsOf({ path, offset, length }: RowBatch): Generator<[Buffer, number, number, number]> {
@@ -70,7 +71,8 @@ export function visitRows(batch: RowBatch, visitor: RowVisitor): void {
     for (let at = first; at < end; at++) {
       const from = offset[at] - start;
       const to = from + length[at];
-      if (scanner.scan(buffer, from) === to && visitor.scanned(at, scanner) !== false) continue;
+      if (scanner.scan(buffer, from, batch.responseEnd[at]) === to && visitor.scanned(at, scanner) !== false)
+        continue;
       if (parsed?.offset !== offset[at])
         parsed = { ...readIndexedLine(buffer.subarray(from, to), path), offset: offset[at] };
       if (part[at] >= parsed.rollouts.length) throw changedFileError(path);

@@ -26,7 +26,7 @@ function addParsedLine(builder: SegmentBuilder, line: Buffer, offset: number): v
 function addScannedLine(builder: SegmentBuilder, offset: number, length: number): void {
   const { stepCount, numbers } = scanner;
   builder.formats.add(rawFormat.name);
-  builder.addRow(offset, length, stepCount);
+  builder.addRow(offset, length, stepCount, 0, 0, scanner.responseEnd);
   for (let at = 0; at < 3 * stepCount; at += 3)
     builder.addStep(numbers[at], numbers[at + 1], numbers[at + 2]);
 }

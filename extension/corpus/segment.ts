@@ -57,7 +57,7 @@ export class SegmentBuilder {
   }
 
   /** Its steps must follow. */
-  addRow(offset: number, length: number, steps: number, part = 0, source = 0): void {
+  addRow(offset: number, length: number, steps: number, part: number, source: number, responseEnd = 0): void {
     this.store.reserve(1, steps);
     const { columns } = this.store;
     const row = this.store.rows++;
@@ -67,6 +67,7 @@ export class SegmentBuilder {
     columns.part[row] = part;
     columns.source[row] = source;
     columns.steps[row] = steps;
+    columns.responseEnd[row] = responseEnd > 0xffff ? 0 : responseEnd;
   }
 
   /** NaN stands for no value. Counts without a score mean nothing. */

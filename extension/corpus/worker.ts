@@ -1,26 +1,20 @@
 import workerpool from 'workerpool';
 import type { RowGroupJob } from './containers/parquet-rows';
 import { countRowWords, describeRows } from './content-keys';
-import { exportRows, type ExportBatch } from './export-rows';
+import { exportRows } from './export-rows';
 import type { RowBatch } from './row-batch';
 import { scanRange } from './scan';
+import type { Segment } from './segment';
 import { searchRows } from './text-search';
 
-/** Hands a result's arrays over instead of copying them. The caller gets the result itself. */
-function moved<Result extends object>(result: Result, arrays: ArrayBufferView[]): Result {
-  const buffers = arrays.map((array) => array.buffer);
-  return new workerpool.Transfer(result, buffers) as Result;
-}
-
 const tasks = {
+  /** The columns are handed over, not copied. The caller gets the segment itself. */
   scanRange(range: Parameters<typeof scanRange>[0]) {
     const segment = scanRange(range);
-    return moved(segment, Object.values(segment.columns));
+    const buffers = Object.values(segment.columns).map((column) => column.buffer);
+    return new workerpool.Transfer(segment, buffers) as unknown as Segment;
   },
-  exportRows(batch: ExportBatch) {
-    const exported = exportRows(batch);
-    return moved(exported, [exported.bytes]);
-  },
+  exportRows,
   describeRows,
   countRowWords,
   searchRows,

@@ -45,10 +45,24 @@ export class Workers<Offered extends Tasks> {
     }
   }
 
+  /** Starts threads ahead of their work, so that they load while the caller does. */
+  warmUp(): void {
+    for (let thread = 0; thread < Math.min(workerCount, 2); thread++)
+      this.run('methods', []).catch(() => undefined);
+  }
+
+  private started(): Pool {
+    return (this.pool ??= workerpool.pool(bundlePath(this.bundle), {
+      maxWorkers: workerCount,
+      workerType: 'thread',
+      // Tasks keep little alive, and a heap that is free to grow holds on to 50 MB a thread.
+      workerThreadOpts: { resourceLimits: { maxYoungGenerationSizeMb: 8 } },
+    }));
+  }
+
   private async run(name: string, input: unknown): Promise<unknown> {
-    this.pool ??= workerpool.pool(bundlePath(this.bundle), { maxWorkers: workerCount, workerType: 'thread' });
     try {
-      return (await this.pool.exec(name, [input])) as unknown;
+      return (await this.started().exec(name, [input])) as unknown;
     } catch (error) {
       throw error instanceof Error && error.name === 'UserError' ? new UserError(error.message) : error;
     }

@@ -14,12 +14,14 @@ export const closeList = 0x5d;
 export const openObject = 0x7b;
 export const closeObject = 0x7d;
 export const letterU = 0x75;
+export const unicodeEscape = 0x5c75;
+const slashEscape = 0x5c2f;
 
 const maxDepth = 32;
 
-/** 1 for each character that is a whole escape after a backslash. */
+/** 1 for each character that ends an escape which Python writes too. */
 const shortEscapes = new Uint8Array(256).map((_, code) =>
-  Number('"\\/bfnrt'.includes(String.fromCharCode(code))),
+  Number('"\\bfnrt'.includes(String.fromCharCode(code))),
 );
 const hexDigits = new Int8Array(256).map((_, code) => {
   const digit = parseInt(String.fromCharCode(code), 16);
@@ -42,11 +44,16 @@ export function hexAt(view: DataView, at: number): number {
 }
 
 /**
- * Marks the top bit of each of four bytes that is a quote, a backslash or a control character. Flipping bit 1 makes
- * the quote 0x20, so one subtraction finds it with the controls. Marks above the lowest may be false.
+ * Marks the top bit of each of four bytes that is a quote, a backslash, a control character or not ASCII. Flipping bit 1
+ * makes the quote 0x20, so one subtraction finds it with the controls. Marks above the lowest may be false.
  */
+function unusualBytes(word: number): number {
+  return (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & 0x80808080;
+}
+
+/** The same, for ASCII alone. */
 export function specialBytes(word: number): number {
-  return (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
+  return unusualBytes(word) & ~word;
 }
 
 /** Which of four bytes holds the lowest mark. */
@@ -54,23 +61,39 @@ export function firstMarked(marks: number): number {
   return (31 - Math.clz32(marks & -marks)) >> 3;
 }
 
-/** Starts after the opening quote. */
+/** Counts the `\u` and `\/` escapes that were passed, so that a caller can tell whether a string had any. */
+export const passed = { rareEscapes: 0 };
+
+/** Starts after the opening quote. Most of a file's bytes go through this loop, and unrolling it saves a fifth. */
 export function skipString(view: DataView, at: number): number {
   for (;;) {
-    let marks = specialBytes(view.getInt32(at, true));
-    while (marks === 0) {
+    let marks;
+    for (;;) {
+      if ((marks = unusualBytes(view.getInt32(at, true))) !== 0) break;
+      if ((marks = unusualBytes(view.getInt32((at = (at + 4) | 0), true))) !== 0) break;
+      if ((marks = unusualBytes(view.getInt32((at = (at + 4) | 0), true))) !== 0) break;
+      if ((marks = unusualBytes(view.getInt32((at = (at + 4) | 0), true))) !== 0) break;
       at = (at + 4) | 0;
-      marks = specialBytes(view.getInt32(at, true));
     }
     at = (at + firstMarked(marks)) | 0;
     const byte = view.getUint8(at);
-    if (byte === quote) return at + 1;
-    if (byte !== backslash) return refused;
-    const escaped = view.getUint8(at + 1);
-    if (shortEscapes[escaped] === 1) at = (at + 2) | 0;
-    else if (escaped === letterU && hexAt(view, at + 2) >= 0) at = (at + 6) | 0;
-    else return refused;
+    if (byte === quote) return (at + 1) | 0;
+    if (byte === backslash && shortEscapes[view.getUint8((at + 1) | 0)] === 1) at = (at + 2) | 0;
+    else if ((at = skipUnusual(view, at)) === refused) return refused;
   }
+}
+
+/** Passes rare escapes, or text that is not ASCII. Both come in long runs in Chinese. */
+function skipUnusual(view: DataView, start: number): number {
+  let at = start;
+  if (view.getUint8(at) >= 0x80) {
+    while (specialBytes(view.getInt32(at, true)) === 0) at += 4;
+    return at + firstMarked(specialBytes(view.getInt32(at, true)));
+  }
+  passed.rareEscapes = (passed.rareEscapes + 1) & 0xfffffff;
+  if (view.getUint16(at) === slashEscape) return at + 2;
+  while (view.getUint16(at) === unicodeEscape && hexAt(view, at + 2) >= 0) at += 6;
+  return at > start ? at : refused;
 }
 
 /** Passes spaces, which is all the white space that writers put inside a line. */

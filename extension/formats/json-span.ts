@@ -7,6 +7,8 @@ export interface TextSpan {
   view: DataView;
   from: number;
   to: number;
+  /** Whether it may hold `\u` or `\/`, which Python would spell otherwise. */
+  rareEscapes: boolean;
 }
 
 export type Text = string | TextSpan;
@@ -21,7 +23,10 @@ export function stringOf(text: Text): string {
   return written.includes('\\') ? (JSON.parse(`"${written}"`) as string) : written;
 }
 
-const escapedCodes: Record<number, number | undefined> = { 0x62: 8, 0x74: 9, 0x6e: 10, 0x66: 12, 0x72: 13 };
+/** What each character stands for after a backslash. */
+export const escapedCodes = new Uint8Array(256).map((_, code) => code);
+for (const letter of 'bfnrt')
+  escapedCodes[letter.charCodeAt(0)] = (JSON.parse(`"\\${letter}"`) as string).charCodeAt(0);
 
 function widthAt(view: DataView, at: number): number {
   const byte = view.getUint8(at);
@@ -34,7 +39,7 @@ function isSpaceAt(view: DataView, at: number): boolean {
   const byte = view.getUint8(at);
   const second = view.getUint8(at + 1);
   if (byte === backslash)
-    return isPythonSpace(second === letterU ? hexAt(view, at + 2) : (escapedCodes[second] ?? second));
+    return isPythonSpace(second === letterU ? hexAt(view, at + 2) : escapedCodes[second]);
   if (byte < 0x80) return byte === 0x20;
   if (byte < 0xe0) return isPythonSpace(((byte & 0x1f) << 6) | (second & 0x3f));
   return (
@@ -44,7 +49,8 @@ function isSpaceAt(view: DataView, at: number): boolean {
 }
 
 /** Read backwards, an escape cannot be told from text after an escaped backslash, so both count. */
-function mayEndInSpace({ view, from, to }: TextSpan): boolean {
+function mayEndInSpace({ view, from, to, rareEscapes }: TextSpan): boolean {
+  if (!rareEscapes && view.getInt8(to - 1) > 0x20 && view.getUint8(to - 2) !== backslash) return false;
   for (let at = Math.max(from, to - 6); at < to; at++) {
     if (at + widthAt(view, at) === to && isSpaceAt(view, at)) return true;
   }
@@ -53,6 +59,7 @@ function mayEndInSpace({ view, from, to }: TextSpan): boolean {
 
 /** Python's `strip`. */
 export function stripped(text: Text): Text {
+  if (isEmpty(text)) return '';
   const clean = typeof text !== 'string' && !isSpaceAt(text.view, text.from) && !mayEndInSpace(text);
   return clean ? text : strip(stringOf(text));
 }

@@ -1,5 +1,14 @@
-import { backslash, firstMarked, hexAt, letterU, quote, readSlack, specialBytes, viewOf } from './json-bytes';
-import type { Text, TextSpan } from './json-span';
+import {
+  backslash,
+  firstMarked,
+  hexAt,
+  letterU,
+  readSlack,
+  specialBytes,
+  unicodeEscape,
+  viewOf,
+} from './json-bytes';
+import { escapedCodes, type Text, type TextSpan } from './json-span';
 
 /** A float as Python's `repr` spells it. */
 export function pythonFloat(value: number): string {
@@ -26,8 +35,9 @@ export class JsonWriter {
   private bytes: Buffer;
   private view: DataView;
 
-  constructor(capacity: number) {
-    this.bytes = Buffer.allocUnsafeSlow(capacity);
+  /** It writes into `room` for as long as that is enough. */
+  constructor(room: ArrayBufferLike = new ArrayBuffer(0)) {
+    this.bytes = Buffer.from(room);
     this.view = viewOf(this.bytes);
   }
 
@@ -55,49 +65,91 @@ export class JsonWriter {
   /** Adds text for the inside of a string. */
   text(text: Text): void {
     if (typeof text === 'string') this.verbatim(JSON.stringify(text).slice(1, -1));
-    else this.respell(text);
+    else if (text.rareEscapes) this.transcribe(text, true);
+    else this.copy(text);
   }
 
-  /** No escape grows when it is respelled. */
-  private respell({ view: source, from, to }: TextSpan): void {
+  /** Adds text without any escapes, after its length in UTF-16 units and a colon. */
+  counted(text: Text): void {
+    if (typeof text === 'string') return this.verbatim(`${text.length}:${text}`);
+    // The length is known only afterwards, and nearly always has as many digits as that of the JSON.
+    const start = this.length;
+    this.syntax(`${text.to - text.from}:`);
+    const from = this.length;
+    const ascii = this.transcribe(text, false);
+    const to = this.length;
+    let units = to - from;
+    for (let at = ascii ? to : from; at < to; at++) {
+      const byte = this.bytes[at];
+      units += byte >= 0xf0 ? 1 : byte >> 6 === 2 ? -1 : 0;
+    }
+    this.length = start;
+    this.syntax(`${units}:`);
+    if (this.length < from) this.bytes.copyWithin(this.length, from, to);
+    this.length += to - from;
+  }
+
+  /** For pieces this short, a loop is quicker than a call to the runtime. */
+  private copy({ view: source, from, to }: TextSpan): void {
+    this.reserve(to - from);
+    const { view } = this;
+    for (let at = from, end = this.length; at < to; at = (at + 16) | 0, end = (end + 16) | 0) {
+      view.setInt32(end, source.getInt32(at, true), true);
+      view.setInt32((end + 4) | 0, source.getInt32((at + 4) | 0, true), true);
+      view.setInt32((end + 8) | 0, source.getInt32((at + 8) | 0, true), true);
+      view.setInt32((end + 12) | 0, source.getInt32((at + 12) | 0, true), true);
+    }
+    this.length += to - from;
+  }
+
+  /** Undoes the escapes, but for those that JSON needs if `escaping`. None grows. Returns true only for ASCII. */
+  private transcribe({ view: source, from, to, rareEscapes }: TextSpan, escaping: boolean): boolean {
     this.reserve(to - from);
     const { view } = this;
     let end = this.length;
+    let seen = 0;
     for (let at = from; at < to;) {
       const word = source.getInt32(at, true);
       view.setInt32(end, word, true);
+      seen |= word;
       const marks = specialBytes(word);
-      const plain = marks === 0 ? 4 : firstMarked(marks);
-      at += plain;
-      end += plain;
-      if (marks === 0 || at === to) continue;
-      const escaped = source.getUint8(at + 1);
-      if (escaped === letterU) {
-        let code = hexAt(source, at + 2);
-        at += 6;
-        const paired =
-          code >> 10 === 0x36 && source.getUint16(at) === 0x5c75 && hexAt(source, at + 2) >> 10 === 0x37;
-        if (paired) {
-          code = 0x10000 + ((code & 0x3ff) << 10) + (hexAt(source, at + 2) & 0x3ff);
-          at += 6;
-        }
-        end = this.putCodePoint(code, end);
-      } else {
-        if (escaped !== 0x2f) view.setUint8(end++, backslash);
-        view.setUint8(end++, escaped);
-        at += 2;
+      if (marks === 0) {
+        at = (at + 4) | 0;
+        end = (end + 4) | 0;
+        continue;
       }
+      at += firstMarked(marks);
+      end += firstMarked(marks);
+      if (at === to) break;
+      const escaped = source.getUint8(at + 1);
+      if (escaped !== letterU) {
+        if (escaping && escaped !== 0x2f) view.setUint8(end++, backslash);
+        view.setUint8(end++, escaping ? escaped : escapedCodes[escaped]);
+        at += 2;
+        continue;
+      }
+      let code = hexAt(source, at + 2);
+      at += 6;
+      if (
+        code >> 10 === 0x36 &&
+        source.getUint16(at) === unicodeEscape &&
+        hexAt(source, at + 2) >> 10 === 0x37
+      ) {
+        code = 0x10000 + ((code & 0x3ff) << 10) + (hexAt(source, at + 2) & 0x3ff);
+        at += 6;
+      }
+      end = this.putCodePoint(code, end, escaping);
     }
     this.length = end;
+    return !rareEscapes && (seen & 0x80808080) === 0;
   }
 
-  private putCodePoint(code: number, at: number): number {
+  private putCodePoint(code: number, at: number, escaping: boolean): number {
     const { view } = this;
+    // ASCII and lone surrogates.
     if (code < 0x80 || code >> 11 === 0x1b) {
-      const plain = code >= 0x20 && code < 0x80 && code !== quote && code !== backslash;
-      if (!plain) return at + this.bytes.write(JSON.stringify(String.fromCharCode(code)).slice(1, -1), at);
-      view.setUint8(at, code);
-      return at + 1;
+      const character = String.fromCharCode(code);
+      return at + this.bytes.write(escaping ? JSON.stringify(character).slice(1, -1) : character, at);
     }
     const trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
     view.setUint8(at++, (0xff80 >> trailing) | (code >> (6 * trailing)));

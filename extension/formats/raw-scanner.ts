@@ -1,70 +1,27 @@
 import { imageFields } from './fields';
-import type { JsonRecord } from './format';
 import {
   closeList,
   closeObject,
   comma,
-  firstMarked,
   openList,
   openObject,
+  passed,
   quote,
   refused,
-  skipColon,
   skipNumber,
   skipSpaces,
   skipString,
   skipValue,
-  specialBytes,
   viewOf,
 } from './json-bytes';
 import type { TextSpan } from './json-span';
+import { KeyTable } from './key-table';
 import { limits } from './limits';
-
-/** Finds which of some names a key is, without making a string of it. */
-class KeyTable {
-  /** The index of the last key that was passed, or −1 for an unknown one. */
-  found = -1;
-  private readonly names: DataView;
-  private readonly lengths: number[];
-  private static readonly stride = 32;
-
-  constructor(names: readonly string[]) {
-    this.names = viewOf(Buffer.from(names.map((name) => name.padEnd(KeyTable.stride)).join('')));
-    this.lengths = names.map((name) => name.length);
-  }
-
-  /** Passes a key and its colon. A key with an escape might spell any name, and is refused. */
-  skip(view: DataView, at: number): number {
-    if (view.getUint8(at++) !== quote) return refused;
-    let end = at;
-    let marks;
-    while ((marks = specialBytes(view.getInt32(end, true))) === 0) end += 4;
-    end += firstMarked(marks);
-    if (view.getUint8(end) !== quote) return refused;
-    this.found = this.indexOf(view, at, end - at);
-    return skipColon(view, end + 1);
-  }
-
-  private indexOf(view: DataView, at: number, length: number): number {
-    const { names, lengths } = this;
-    for (let index = 0; index < lengths.length; index++) {
-      if (lengths[index] !== length) continue;
-      const name = index * KeyTable.stride;
-      // Every name has at least four bytes, so the last four may overlap the ones before.
-      const last = length - 4;
-      let difference = view.getInt32(at + last, true) ^ names.getInt32(name + last, true);
-      for (let byte = 0; byte < last; byte += 4)
-        difference |= view.getInt32(at + byte, true) ^ names.getInt32(name + byte, true);
-      if (difference === 0) return index;
-    }
-    return -1;
-  }
-}
 
 /** The fields that say which question a row answers. */
 const questionFields = ['question', 'question_orig', ...imageFields];
 const rowFields = ['steps_with_score', 'prm_lens_fields', 'response', ...questionFields];
-const [stepsField, mappingField] = [0, 1];
+const [stepsField, mappingField, responseField] = [0, 1, 2];
 const stepFields = ['step', 'score', 'num_mc_correct', 'num_mc_total'];
 const [textField, scoreField] = [0, 1];
 
@@ -79,67 +36,100 @@ const longestLine = 1_000_000;
  */
 export class RawScanner {
   stepCount = 0;
-  /** For each step: its text's start and end, inside the quotes. */
-  readonly texts = new Int32Array(2 * limits.stepsInRollout);
+  /** From the line's start, and 0 without a `response`. */
+  responseEnd = 0;
+  /** For each step: its text's start and end inside the quotes, and whether it has rare escapes. */
+  private readonly texts = new Int32Array(3 * limits.stepsInRollout);
   /** For each step: its score, k and N, each NaN where it is absent. */
   readonly numbers = new Float64Array(3 * limits.stepsInRollout);
   bytes: Buffer = Buffer.alloc(0);
   view = viewOf(this.bytes);
-  /** For each of `rowFields`: its value's start and end, or 0 where it is absent. */
-  private readonly values = new Int32Array(2 * rowFields.length);
+  /** For each of `rowFields`: the same of its whole value. The start is 0 where it is absent. */
+  private readonly values = new Int32Array(3 * rowFields.length);
   private readonly rowKeys = new KeyTable(rowFields);
   private readonly stepKeys = new KeyTable(stepFields);
 
-  /** Returns where the line's line feed is, or `refused`. */
-  scan(bytes: Buffer, from: number): number {
+  /**
+   * Returns where the line's line feed is, or `refused`. The `response` repeats the steps and is a third of a line, so a
+   * line that was checked before may come with the `responseEnd` found then, and is not checked up to there again.
+   */
+  scan(bytes: Buffer, from: number, knownResponseEnd = 0): number {
     if (bytes !== this.bytes) [this.bytes, this.view] = [bytes, viewOf(bytes)];
     const { view, values, rowKeys } = this;
-    for (let slot = 0; slot < values.length; slot++) values[slot] = 0;
+    for (let slot = 0; slot < values.length; slot += 3) values[slot] = 0;
+    this.responseEnd = 0;
     if (view.getUint8(from) !== openObject) return refused;
     let at = from;
+    let member = 0;
     do {
-      const start = rowKeys.skip(view, skipSpaces(view, at + 1));
+      const start = rowKeys.skip(view, at, member++);
       const field = rowKeys.found;
-      if (start === refused || field === mappingField) return refused;
-      at = field === stepsField ? this.scanSteps(start) : skipValue(view, start);
+      if (start === refused || field === mappingField || (field >= 0 && values[3 * field] !== 0))
+        return refused;
+      const escapes = passed.rareEscapes;
+      const known = field === responseField && from + knownResponseEnd > start;
+      at = known
+        ? from + knownResponseEnd
+        : field === stepsField
+          ? this.scanSteps(start)
+          : skipValue(view, start);
       if (at === refused) return refused;
+      if (field === responseField) this.responseEnd = at - from;
       if (field >= 0) {
-        values[2 * field] = start;
-        values[2 * field + 1] = at;
+        values[3 * field] = start;
+        values[3 * field + 1] = at;
+        values[3 * field + 2] = known ? 1 : passed.rareEscapes - escapes;
       }
     } while (view.getUint8(at) === comma);
-    if (view.getUint8(at++) !== closeObject || values[2 * stepsField] === 0) return refused;
+    if (view.getUint8(at++) !== closeObject || values[3 * stepsField] === 0) return refused;
     if (view.getUint8(at) === 0x0d) at++;
     return view.getUint8(at) === 0x0a && at - from < longestLine ? at : refused;
   }
 
   stepText(step: number): TextSpan {
-    return { bytes: this.bytes, view: this.view, from: this.texts[2 * step], to: this.texts[2 * step + 1] };
+    const { bytes, view, texts } = this;
+    return {
+      bytes,
+      view,
+      from: texts[3 * step],
+      to: texts[3 * step + 1],
+      rareEscapes: texts[3 * step + 2] !== 0,
+    };
   }
 
   /** A field's text. It is undefined where the field is absent, and null where it is not a string. */
   text(name: string): TextSpan | null | undefined {
     const { bytes, view, values } = this;
-    const slot = 2 * rowFields.indexOf(name);
+    const slot = 3 * rowFields.indexOf(name);
     if (values[slot] === 0) return undefined;
-    return bytes[values[slot]] === quote
-      ? { bytes, view, from: values[slot] + 1, to: values[slot + 1] - 1 }
-      : null;
+    if (bytes[values[slot]] !== quote) return null;
+    return {
+      bytes,
+      view,
+      from: values[slot] + 1,
+      to: values[slot + 1] - 1,
+      rareEscapes: values[slot + 2] !== 0,
+    };
+  }
+
+  /** A field's JSON, or nothing where it is absent. */
+  json(name: string): string {
+    const slot = 3 * rowFields.indexOf(name);
+    return this.values[slot] === 0
+      ? ''
+      : this.bytes.toString('utf8', this.values[slot], this.values[slot + 1]);
   }
 
   /** The JSON of a record with only the question and the images. */
   questionJson(): string {
+    // The prompt is long, and counts only where there is no question beside it.
+    const original = this.text('question_orig');
     let members = '';
     for (const name of questionFields) {
-      const slot = 2 * rowFields.indexOf(name);
-      if (this.values[slot] !== 0)
-        members += `,"${name}":${this.bytes.toString('utf8', this.values[slot], this.values[slot + 1])}`;
+      const json = name === 'question' && original && original.to > original.from ? '' : this.json(name);
+      if (json !== '') members += `${members === '' ? '' : ','}"${name}":${json}`;
     }
-    return `{${members.slice(1)}}`;
-  }
-
-  questionRecord(): JsonRecord {
-    return JSON.parse(this.questionJson()) as JsonRecord;
+    return `{${members}}`;
   }
 
   private scanSteps(at: number): number {
@@ -158,18 +148,21 @@ export class RawScanner {
   private scanStep(at: number, step: number): number {
     const { view, texts, numbers, stepKeys } = this;
     if (view.getUint8(at) !== openObject) return refused;
-    texts[2 * step] = texts[2 * step + 1] = 0;
+    texts[3 * step] = texts[3 * step + 1] = 0;
+    let member = 0;
     numbers[3 * step] = numbers[3 * step + 1] = numbers[3 * step + 2] = NaN;
     do {
-      const start = stepKeys.skip(view, skipSpaces(view, at + 1));
+      const start = stepKeys.skip(view, at, member++);
       if (start === refused) return refused;
       const field = stepKeys.found;
       if (field >= scoreField) at = this.scanNumber(start, 3 * step + field - scoreField);
       else if (field !== textField) at = skipValue(view, start);
       else {
+        const escapes = passed.rareEscapes;
         at = view.getUint8(start) === quote ? skipString(view, start + 1) : refused;
-        texts[2 * step] = start + 1;
-        texts[2 * step + 1] = at - 1;
+        texts[3 * step] = start + 1;
+        texts[3 * step + 1] = at - 1;
+        texts[3 * step + 2] = passed.rareEscapes - escapes;
       }
       if (at === refused) return refused;
     } while (view.getUint8(at) === comma);

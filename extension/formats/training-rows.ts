@@ -49,7 +49,7 @@ export function scannedRow(scanner: RawScanner): TrainingRow | undefined {
   const original = scanner.text('question_orig');
   const response = scanner.text('response');
   if (path === undefined || !prompt || original === null || response === null) return undefined;
-  const image = path ? (isEmpty(path) ? undefined : path) : imageFrom(scanner.questionRecord().image);
+  const image = path ? (isEmpty(path) ? undefined : path) : imageFrom(JSON.parse(scanner.json('image')));
   const steps = [];
   for (let step = 0; step < scanner.stepCount; step++) steps.push(scanner.stepText(step));
   return { image, question: original && !isEmpty(original) ? original : prompt, prompt, response, steps };

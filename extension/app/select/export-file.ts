@@ -1,5 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { noLabel } from '../../corpus/columns';
+import { batchBytes } from '../../corpus/corpus';
 import type { ExportBatch } from '../../corpus/export-rows';
 import { Fingerprinter } from '../../corpus/fingerprint';
 import { corpusWorkers } from '../../corpus/workers';
@@ -34,16 +36,21 @@ export async function writeRows(
     ...options,
     systemPrompt: new TextEncoder().encode(JSON.stringify(prompts.visualprm.text)),
   };
-  function* batches(): Generator<ExportBatch> {
-    for (const batch of pool.corpus.batches(rows))
-      yield { batch, scores: scoresOf(pool, batch.rows), options: rowOptions };
+  const rooms: SharedArrayBuffer[] = [];
+  function* batches(): Generator<Required<ExportBatch>> {
+    for (const batch of pool.corpus.batches(rows)) {
+      const room = rooms.pop() ?? new SharedArrayBuffer(2 * batchBytes);
+      yield { batch, scores: scoresOf(pool, batch.rows), options: rowOptions, room };
+    }
   }
   const fingerprinter = new Fingerprinter();
   const dropped = new Map<string, number[]>();
   let [done, written] = [0, 0];
-  for await (const [exported, { batch }] of corpusWorkers.map('exportRows', batches(), job.signal)) {
+  for await (const [exported, { batch, room }] of corpusWorkers.map('exportRows', batches(), job.signal)) {
     fingerprinter.add(exported.bytes);
-    await file.writeFile(exported.bytes);
+    // Waiting for another thread to write would leave the workers without work. A batch takes a millisecond or two.
+    writeFileSync(file.fd, exported.bytes);
+    rooms.push(room);
     for (const [row, cause] of exported.dropped)
       if (!dropped.get(cause)?.push(row)) dropped.set(cause, [row]);
     written += batch.rows.length - exported.dropped.length;

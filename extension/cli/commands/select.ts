@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander';
+import { corpusWorkers } from '../../corpus/workers';
 import { exportFormats } from '../../domain/export-options';
 import { describeExport, type ExportReport } from '../../domain/export-report';
 import { quoteValue } from '../../domain/filter-syntax';
@@ -28,6 +29,7 @@ function select(paths: string[], { out, name, ...options }: SelectOptions): Prom
   const request = out === undefined ? undefined : requestIn(given, paths);
   const { method, ratio, alpha, seed, force } = options;
   const spec = { method, ratio, alpha, seed, ...limitsIn(given) };
+  corpusWorkers.warmUp();
   return inContext(options, async ({ open, job, workbench }) => {
     const saving =
       name === undefined ? undefined : { name, ...(await import('../../app/select/saved-selections')) };
@@ -55,6 +57,7 @@ function select(paths: string[], { out, name, ...options }: SelectOptions): Prom
 
 function convert(paths: string[], options: WritingOptions & { to: WritingOptions['format'] }): Promise<void> {
   const request = requestIn({ ...options, format: options.to }, paths);
+  corpusWorkers.warmUp();
   return inContext(options, async ({ open, job }) => {
     const [dataset, { findPool }, { wholePool }, { exportSelection }] = await Promise.all([
       open(paths),

@@ -61,26 +61,25 @@ async function exportDraft(editor: DatasetEditor, options: ExportOptions): Promi
   showReport(await editor.run('Exporting', 'select.export', { ...target, options, whole: false }));
 }
 
+/** The questions come before the editor is opened or shown, which would take the focus and dismiss them. */
 function selectBy(method: Method): Command {
   return async ({ editors }) => {
-    const editor = await editors.require();
     const share = await askShare(method);
-    const choices = { ...(await editor.run('Indexing', 'select.draft', {})).choices, method, ...share };
-    await editor.call('select.choose', { choices });
-    // It fails here, before more is asked, where the data set has no scores.
-    await editor
-      .call('select.preview', choices)
-      .finally(() => editor.show({ tab: 'select', argument: { opened: Date.now() } }));
     const items = [
       { label: 'Preview it in the Select tab', options: undefined },
-      { label: 'Export', kind: vscode.QuickPickItemKind.Separator, options: undefined },
+      { label: '', kind: vscode.QuickPickItemKind.Separator, options: undefined },
       ...formatItems.map((item) => ({ ...item, label: `Export as ${item.label}` })),
     ];
-    const next = await vscode.window.showQuickPick(items, {
-      title: describeRanking(choices),
-      ignoreFocusOut: true,
-    });
-    if (next?.options) await exportDraft(editor, next.options);
+    const title = describeRanking({ method, ...share });
+    const { options } = answered(await vscode.window.showQuickPick(items, { title }));
+    const editor = await editors.require();
+    const choices = { ...(await editor.run('Indexing', 'select.draft', {})).choices, method, ...share };
+    await editor.call('select.choose', { choices });
+    editor.show({ tab: 'select', argument: { opened: Date.now() } });
+    if (!options) return;
+    // It fails here, before a file is asked for, where the data set has no scores.
+    await editor.run('Selecting', 'select.preview', choices);
+    await exportDraft(editor, options);
   };
 }
 
@@ -135,8 +134,8 @@ export const selectCommands: Commands<typeof select> = {
     editor.show({ tab: 'select' });
   },
   async convertDataset({ editors }) {
-    const editor = await editors.require();
     const options = await askFormat('Convert Dataset');
+    const editor = await editors.require();
     const target = await askExportFile(
       editor,
       'Convert Dataset',

@@ -7,7 +7,7 @@ import { exportRows } from '../../../extension/corpus/export-rows';
 import { scanRange } from '../../../extension/corpus/scan';
 import { defaultExport } from '../../../extension/domain/export-options';
 import { countWords, strip } from '../../../extension/domain/python-text';
-import { readSlack, refused, viewOf } from '../../../extension/formats/json-bytes';
+import { passed, readSlack, refused, skipString, viewOf } from '../../../extension/formats/json-bytes';
 import { stringOf, stripped, wordsIn } from '../../../extension/formats/json-span';
 import { JsonWriter, pythonFloat } from '../../../extension/formats/json-writer';
 import { RawScanner } from '../../../extension/formats/raw-scanner';
@@ -28,14 +28,20 @@ const variants = [
 function everythingIn(path: string) {
   const { size } = statSync(path);
   const segment = scanRange({ path, start: 0, end: size, size });
-  const { offset, length, part, score } = segment.columns;
-  const batch = { path, offset, length, part, rows: length.map((_, row) => row) };
+  const { offset, length, part, responseEnd, score } = segment.columns;
+  const batch = { path, offset, length, part, responseEnd, rows: length.map((_, row) => row) };
   const exports = variants.map((variant) => {
     const options = { ...defaultExport, ...variant, systemPrompt: Buffer.from('"system"') };
     const { bytes, dropped } = exportRows({ batch, scores: score, options });
     return { lines: Buffer.from(bytes).toString('latin1').split('\n'), dropped };
   });
-  return { segment, keys: describeRows(batch), words: countRowWords(batch), exports };
+  const columns = { ...segment.columns, responseEnd: undefined };
+  return {
+    segment: { ...segment, columns },
+    keys: describeRows(batch),
+    words: countRowWords(batch),
+    exports,
+  };
 }
 
 test('the scanner and JSON.parse give the same index, ids, words and exports, on valid and damaged lines', () => {
@@ -83,12 +89,17 @@ test('text in its bytes is respelled, stripped and counted as the parsed string 
   fc.assert(
     fc.property(jsonText, (json) => {
       const bytes = padded(Buffer.from(json));
-      const span = { bytes, view: viewOf(bytes), from: 1, to: Buffer.byteLength(json) - 1 };
+      const [view, before] = [viewOf(bytes), passed.rareEscapes];
+      const to = skipString(view, 1) - 1;
+      const span = { bytes, view, from: 1, to, rareEscapes: passed.rareEscapes !== before };
       const text = JSON.parse(json);
-      const out = new JsonWriter(0);
+      const out = new JsonWriter();
       out.text(span);
       expect(`"${out.written}"`).toBe(JSON.stringify(text));
       expect(stringOf(stripped(span))).toBe(strip(text));
+      out.length = 0;
+      out.counted(span);
+      expect(out.written).toEqual(Buffer.from(`${text.length}:${text}`));
       expect(wordsIn(span)).toBe(countWords(text));
     }),
     { seed: 2, numRuns: 5000 },

@@ -1,0 +1,70 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { dataPath, noData } from '../support/data';
+import { startEditor } from '../support/editor';
+import { tempFolder } from '../support/temp';
+
+const expected = (name: string) => readFileSync(dataPath('expected', `select-${name}.jsonl`), 'utf8');
+
+test.skipIf(noData)("selects from the palette, previews, saves, and exports the authors' bytes", async () => {
+  const workspace = tempFolder();
+  cpSync(dataPath('mc-dvqa'), join(workspace, 'dvqa'), { recursive: true });
+  const editor = await startEditor({ workspace });
+  const written = (name: string) => readFileSync(join(workspace, name), 'utf8');
+
+  await editor.command('PRM Lens: Select Subset by BIS…');
+  await editor.pick('25 % at α 0.05');
+  await editor.pick('Export as <prm>, hard labels');
+  await editor.pick('Folder…');
+  await editor.chooseFile(join(workspace, 'dvqa'));
+  const view = await editor.webview();
+  await view.getByText('BIS 25 %, α 0.05 keeps 449 of 1,800 rollouts.').waitFor();
+  await editor.chooseFile(join(workspace, 'quarter.jsonl'));
+  await editor.notification(/Wrote 449 rollouts of 1,800/);
+  expect(written('quarter.jsonl')).toBe(expected('dvqa-a0.05-r0.25'));
+
+  await view.getByText('Save Selection…').click();
+  await editor.input('quarter');
+  await editor.notification(/in:quarter/);
+
+  await view.getByLabel('Ratio', { exact: true }).fill('10%');
+  await view.getByLabel('α', { exact: true }).fill('0.2');
+  await view.getByText('BIS 10 %, α 0.2 keeps 180 of 1,800 rollouts.').waitFor();
+  await view.getByRole('group', { name: 'Overlap with saved selections' }).getByText('quarter').waitFor();
+  await view.getByText('Export…').click();
+  await editor.chooseFile(join(workspace, 'tenth.jsonl'));
+  await editor.notification(/Wrote 180 rollouts/);
+  expect(written('tenth.jsonl')).toBe(expected('dvqa-a0.2-r0.1'));
+  await editor.command('Notifications: Clear All Notifications');
+  await editor.screenshot('select');
+  expect(await editor.axe()).toEqual([]);
+
+  await editor.command('PRM Lens: Exclude Eval File from Selection…');
+  await editor.chooseFile(join(workspace, 'tenth.jsonl'));
+  await view.getByText(/Left out [\d,]+ rollouts: it shares a question with .*tenth\.jsonl/).waitFor();
+  await view.getByLabel('Limit to').fill('steps>=5');
+  await view.getByText(/it does not match the filter/).waitFor();
+  await editor.theme('light');
+  await editor.screenshot('select-light');
+
+  await view.getByRole('group', { name: 'Overlap with saved selections' }).getByText('quarter').click();
+  await view.getByText('449 of 1,800').waitFor();
+  await view.getByText('in quarter', { exact: true }).waitFor();
+  await editor.screenshot('select-membership');
+
+  await editor.command('PRM Lens: Show Overview');
+  await view.getByText(/Could not find [\d,]+ images/).waitFor();
+  await editor.screenshot('overview-light');
+  await editor.theme('dark');
+  await editor.screenshot('overview');
+  expect(await editor.axe()).toEqual([]);
+  await view.getByRole('button', { name: 'Save "BIS" as SVG' }).click();
+  await editor.chooseFile(join(workspace, 'bis.svg'));
+  await expect.poll(() => written('bis.svg')).toContain('<svg');
+  const bar = view.getByRole('button', { name: /^First error at step 2:/ });
+  const count = /: ([\d,]+)/.exec((await bar.getAttribute('aria-label'))!)![1];
+  await bar.click();
+  await view.getByText(`${count} of 1,800`).waitFor();
+  expect(editor.webviewErrors).toEqual([]);
+});
