@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { runCli, startCli } from '../support/cli';
+import { samplePath } from '../support/data';
 import { refuse, startScriptedServer, type Script } from '../support/scripted-server';
 import { parseJsonLines, tempFolder, toJsonLines } from '../support/temp';
 
@@ -87,4 +88,25 @@ test('a failed request is no wrong answer, and a killed job goes on where it was
   await result;
   server.script = {};
   expect(await remeasure()).toMatchObject({ above: 1, sampled: { total: 112 } });
+});
+
+test('an export uses the new scores on request, and of one model only', async () => {
+  const { cwd, remeasure } = await setUp({}, [{ ...rollout, image: 'a.png' }]);
+  writeFileSync(join(cwd, 'a.png'), readFileSync(samplePath('images', readdirSync(samplePath('images'))[0])));
+  const select = (...more: string[]) =>
+    runCli(
+      ['select', 'a.jsonl', '--ratio', '1', '--labels', 'soft', '--out', 'out.jsonl', '--force', ...more],
+      { cwd },
+    );
+  const exported = () =>
+    parseJsonLines(readFileSync(join(cwd, 'out.jsonl'), 'utf8'))[0].conversations[1].value;
+  await remeasure();
+  await select();
+  expect(exported()).toEqual([1, 1 / 16, 1 / 16, 1 / 16]);
+  await select('--remeasured');
+  expect(exported()).toEqual([1, 12 / 16, 8 / 64, 0]);
+  await remeasure('--model', 'other', '--where', 'mc:1');
+  expect((await select('--remeasured')).stderr).toContain('Name one: "other", "scripted"');
+  await select('--remeasured', 'other');
+  expect(exported()).toEqual([1, 1 / 16, 1 / 16, 1 / 16]);
 });
