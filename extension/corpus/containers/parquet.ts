@@ -10,7 +10,7 @@ import { corpusWorkers } from '../workers';
 import { checkUnpackedSize } from './allowance';
 import type { CopiedLines } from './cached-copy';
 import type { RowGroupJob } from './parquet-rows';
-import { embeddedFolder, type Chunks, type Unpacking } from './unpacking';
+import { chunkBytes, embeddedFolder, type Chunks, type Unpacking } from './unpacking';
 
 function checkRowGroup(path: string, { columns, num_rows: rows }: RowGroup): void {
   const sum = (field: 'total_uncompressed_size' | 'num_values'): number =>
@@ -41,7 +41,7 @@ export async function unpackParquet({ path, size, folder, job, report }: Unpacki
     for await (const [bytes, { out, rowStart }] of corpusWorkers.map('unpackRowGroup', groups, job.signal)) {
       checkUnpackedSize(path, size, (unpacked += bytes));
       report(rowStart, rows);
-      yield* createReadStream(out, { highWaterMark: 1 << 20 }) as Chunks;
+      yield* createReadStream(out, { highWaterMark: chunkBytes }) as Chunks;
       await rm(out);
     }
   }

@@ -1,4 +1,4 @@
-import { createReadStream, createWriteStream, statSync } from 'node:fs';
+import { createWriteStream, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
@@ -8,9 +8,7 @@ import { checkUnpackedSize } from './allowance';
 import { cachedCopy, type CopiedLines } from './cached-copy';
 import { headBytes, headText, packingOf, type Packing } from './packing';
 import { RecordSplitter } from './record-splitter';
-import type { Chunks, Unpacking } from './unpacking';
-
-const chunkBytes = 1 << 20;
+import { chunkBytes, readChunks, type Chunks, type Unpacking } from './unpacking';
 
 /** Makes the first chunk long enough to tell the packing by. */
 async function* withWholeHead(chunks: Chunks): Chunks {
@@ -48,22 +46,15 @@ async function unpackStream(
   { path, size, folder, job, report }: Unpacking,
   gzip: boolean,
 ): Promise<CopiedLines[]> {
-  const file = createReadStream(path, { highWaterMark: chunkBytes });
-  const plain = gzip ? createGunzip({ chunkSize: chunkBytes }) : file;
-  if (plain !== file) file.on('error', (error) => plain.destroy(error)).pipe(plain as NodeJS.WritableStream);
   async function* counted(): Chunks {
     let unpacked = 0;
-    for await (const chunk of plain as Chunks) {
+    for await (const [chunk, read] of readChunks(path, gzip ? createGunzip : undefined)) {
       checkUnpackedSize(path, size, (unpacked += chunk.length));
-      report(file.bytesRead, size);
+      report(read, size);
       yield chunk;
     }
   }
-  try {
-    return [await writeLines(counted(), path, join(folder, '0.jsonl'), job)];
-  } finally {
-    file.destroy();
-  }
+  return [await writeLines(counted(), path, join(folder, '0.jsonl'), job)];
 }
 
 async function writeCopy(unpacking: Unpacking, packing: Packing): Promise<CopiedLines[]> {

@@ -1,21 +1,40 @@
-import { crc32 } from 'node:zlib';
+import { crc32, createInflateRaw } from 'node:zlib';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { UserError } from '../../domain/errors';
 import { isHidden, linesEnding } from '../data-files';
 import { entryName } from '../images/zip-reading';
 import { checkUnpackedSize } from './allowance';
 import { headText, holdsRecords } from './packing';
-import type { Chunks, Unpacking } from './unpacking';
+import { readChunks, type Chunks, type Unpacking } from './unpacking';
+
+const [stored, deflated] = [0, 8];
 
 type Member = [name: string, entry: Entry];
 
-async function startsWithRecords(zip: ZipFile, entry: Entry): Promise<boolean> {
-  let head = Buffer.alloc(0);
-  for await (const chunk of (await zip.openReadStreamPromise(entry)) as Chunks) {
-    head = Buffer.concat([head, chunk]);
-    if (headText(head).length < head.length - 3) break;
+/** yauzl's own streams move 16 kB at a time, which takes twice as long. */
+async function* chunksOf(zip: ZipFile, path: string, [name, entry]: Member): Chunks {
+  const { compressionMethod, compressedSize, uncompressedSize } = entry;
+  if (entry.isEncrypted() || (compressionMethod !== stored && compressionMethod !== deflated))
+    throw new UserError(`${path} needs a password, or is compressed in an unusual way. Unpack it first.`);
+  if (compressedSize === 0) return;
+  const { fileDataStart: start } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
+  const range = { start, end: start + compressedSize - 1 };
+  let [size, checksum] = [0, 0];
+  for await (const [chunk] of readChunks(
+    path,
+    compressionMethod === deflated ? createInflateRaw : undefined,
+    range,
+  )) {
+    if ((size += chunk.length) > uncompressedSize) throw new Error(`${name} is longer than it declares`);
+    checksum = crc32(chunk, checksum);
+    yield chunk;
   }
-  return holdsRecords(headText(head));
+  if (checksum !== entry.crc32) throw new Error(`${name} fails its checksum`);
+}
+
+async function startsWithRecords(chunks: Chunks): Promise<boolean> {
+  for await (const head of chunks) return holdsRecords(headText(head));
+  return false;
 }
 
 /** As in a folder: those under `annotations/` if there are any, and JSON Lines before JSON. */
@@ -27,13 +46,11 @@ async function chooseMembers(zip: ZipFile, { path, job }: Unpacking): Promise<Me
     if ((linesEnding.test(name) || /\.json$/i.test(name)) && !name.split('/').some(isHidden))
       all.push([name, entry]);
   }
-  if (all.some(([, entry]) => entry.isEncrypted()))
-    throw new UserError(`${path} needs a password. Unpack it first.`);
   const annotations = all.filter(([name]) => /(^|\/)annotations\//i.test(name));
   const offered = annotations.length > 0 ? annotations : all;
   const chosen = offered.filter(([name]) => linesEnding.test(name));
   for (const member of chosen.length > 0 ? [] : offered) {
-    if (await startsWithRecords(zip, member[1])) chosen.push(member);
+    if (await startsWithRecords(chunksOf(zip, path, member))) chosen.push(member);
   }
   if (chosen.length > 0) return chosen;
   throw new UserError(
@@ -47,20 +64,16 @@ export async function* dataMembers(unpacking: Unpacking): AsyncGenerator<[name: 
   const zip = await yauzl.openPromise(path, { autoClose: false, decodeStrings: false });
   try {
     const members = await chooseMembers(zip, unpacking);
-    // yauzl fails an entry that runs past the size that it declares.
     const total = members.reduce((sum, [, entry]) => sum + entry.uncompressedSize, 0);
     checkUnpackedSize(path, size, total);
     let done = 0;
-    async function* checked([name, entry]: Member): Chunks {
-      let checksum = 0;
-      for await (const chunk of (await zip.openReadStreamPromise(entry)) as Chunks) {
-        checksum = crc32(chunk, checksum);
+    async function* counted(member: Member): Chunks {
+      for await (const chunk of chunksOf(zip, path, member)) {
         report((done += chunk.length), total);
         yield chunk;
       }
-      if (checksum !== entry.crc32) throw new Error(`${name} fails its checksum`);
     }
-    for (const member of members) yield [member[0], checked(member)];
+    for (const member of members) yield [member[0], counted(member)];
   } finally {
     zip.close();
   }
