@@ -20,19 +20,22 @@ export interface ContentIndex {
 
 /** A reading of every row, whose results are cached file by file. */
 interface Pass<Result> {
-  kind: string;
+  /** Its own kind of cache entry, then others that will do. */
+  kinds: string[];
   stage: string;
   run: (batches: Iterable<RowBatch>) => AsyncIterable<[Result, RowBatch]>;
   join: (parts: Result[]) => Result;
 }
 
 async function resultsByFile<Result>(corpus: Corpus, pass: Pass<Result>, job: Job): Promise<Result[]> {
-  const keyOf = ({ linesPath, signature, rowCount }: CorpusFile): CacheKey => ({
-    kind: pass.kind,
+  const keyOf = ({ linesPath, signature, rowCount }: CorpusFile, kind = pass.kinds[0]): CacheKey => ({
+    kind,
     path: linesPath,
     signature: `${signature}:${rowCount}`,
   });
-  const results = new Map(corpus.files.map((file) => [file, readCached<Result>(keyOf(file))]));
+  const cached = (file: CorpusFile): Result | undefined =>
+    pass.kinds.reduce<Result | undefined>((found, kind) => found ?? readCached(keyOf(file, kind)), undefined);
+  const results = new Map(corpus.files.map((file) => [file, cached(file)]));
   const missing = corpus.files.filter((file) => !results.get(file));
   function* batches(): Generator<RowBatch> {
     for (const { firstRow, rowCount } of missing)
@@ -68,13 +71,24 @@ function joinKeys(parts: ContentKeys[]): ContentKeys {
   };
 }
 
-export async function indexContent(corpus: Corpus, job: Job): Promise<ContentIndex> {
+export function indexContent(corpus: Corpus, job: Job): Promise<ContentIndex> {
   const run: Pass<ContentKeys>['run'] = (batches) => corpusWorkers.map('describeRows', batches, job.signal);
-  const parts = await resultsByFile(
-    corpus,
-    { kind: 'content', stage: 'Identifying rollouts', run, join: joinKeys },
-    job,
-  );
+  return indexKeys(corpus, { kinds: ['content'], stage: 'Identifying rollouts', run }, job);
+}
+
+/** Quicker than `indexContent` where that has not been cached. */
+export function indexQuestions(corpus: Corpus, job: Job): Promise<Omit<ContentIndex, 'ids'>> {
+  const run: Pass<ContentKeys>['run'] = (batches) =>
+    corpusWorkers.map('describeQuestions', batches, job.signal);
+  return indexKeys(corpus, { kinds: ['questions', 'content'], stage: 'Grouping questions', run }, job);
+}
+
+async function indexKeys(
+  corpus: Corpus,
+  pass: Omit<Pass<ContentKeys>, 'join'>,
+  job: Job,
+): Promise<ContentIndex> {
+  const parts = await resultsByFile(corpus, { ...pass, join: joinKeys }, job);
   const { ids, questions, wordings } = joinKeys(parts);
   const images = parts.map((part) => part.images);
   let imagePaths: string | undefined;
@@ -93,5 +107,5 @@ export async function indexContent(corpus: Corpus, job: Job): Promise<ContentInd
 export async function indexWords(corpus: Corpus, job: Job): Promise<Uint32Array> {
   const run: Pass<Uint32Array>['run'] = (batches) => corpusWorkers.map('countRowWords', batches, job.signal);
   const join = (parts: Uint32Array[]): Uint32Array => joinArrays(Uint32Array, parts);
-  return join(await resultsByFile(corpus, { kind: 'words', stage: 'Counting words', run, join }, job));
+  return join(await resultsByFile(corpus, { kinds: ['words'], stage: 'Counting words', run, join }, job));
 }

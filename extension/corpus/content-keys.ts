@@ -32,9 +32,10 @@ function scannedId(scanner: RawScanner, question: string): RolloutId {
   return hash('sha256', framed.written).slice(0, 2 * keyBytes);
 }
 
-export function describeRows(batch: RowBatch): ContentKeys {
-  const [ids, questions, wordings] = Array.from({ length: 3 }, () =>
-    Buffer.alloc(batch.rows.length * keyBytes),
+/** Without `withIds`, which are most of the work, `ids` is empty. */
+export function describeRows(batch: RowBatch, withIds = true): ContentKeys {
+  const [ids, questions, wordings] = [withIds, true, true].map((wanted) =>
+    Buffer.alloc(wanted ? batch.rows.length * keyBytes : 0),
   );
   const images = new Map<string, string>();
   // Siblings usually stand together, so their question is read and normalised once.
@@ -52,8 +53,8 @@ export function describeRows(batch: RowBatch): ContentKeys {
       images.set(path, other === undefined ? path : `${path}\t${other}`);
     });
   }
-  function add(at: number, id: string): void {
-    ids.write(id, at * keyBytes, 'hex');
+  function add(at: number, id: RolloutId | false): void {
+    if (id) ids.write(id, at * keyBytes, 'hex');
     questions.set(keys.questionBytes, at * keyBytes);
     wordings.set(keys.wordingBytes, at * keyBytes);
   }
@@ -65,12 +66,12 @@ export function describeRows(batch: RowBatch): ContentKeys {
         ask({ question: questionOf(record).question, ...imagesOf(record) });
       }
       askedJson = json;
-      add(at, scannedId(scanner, keys.question));
+      add(at, withIds && scannedId(scanner, keys.question));
     },
     parsed(at, rollout) {
       askedJson = '';
       ask(rollout);
-      add(at, rolloutId(rollout, keys.question));
+      add(at, withIds && rolloutId(rollout, keys.question));
     },
   });
   return { ids, questions, wordings, images: [...images.values()].join('\n') };

@@ -132,10 +132,14 @@ export class Corpus {
 
   /** Cuts ascending rows into jobs for workers. */
   *batches(rows: Uint32Array): Generator<RowBatch> {
+    const { offset, length } = this.columns;
     for (let from = 0, to = 0; from < rows.length; from = to) {
       const { firstRow, rowCount } = this.fileOf(rows[from]);
-      for (let bytes = 0; to < rows.length && rows[to] < firstRow + rowCount && bytes < batchBytes; to++) {
-        bytes += this.columns.length[rows[to]];
+      for (let bytes = 0; to < rows.length && rows[to] < firstRow + rowCount; to++) {
+        // The rollouts of one line stay together, so that it is parsed once.
+        if (to > from && offset[rows[to]] === offset[rows[to - 1]]) continue;
+        if (bytes >= batchBytes) break;
+        bytes += length[rows[to]];
       }
       yield this.batchOf(rows.slice(from, to));
     }

@@ -19,7 +19,7 @@ export interface RowBatch {
 
 const readAhead = 1 << 18;
 /** A gap that costs less to read through than to ask the system again. */
-const bridgedGap = 1 << 12;
+const bridgedGap = 1 << 14;
 
 /** Yields a buffer, the file offset of its start, and the places in the batch of the rows that it holds. */
 function* runsOf({ path, offset, length }: RowBatch): Generator<[Buffer, number, number, number]> {

@@ -16,6 +16,7 @@ const tasks = {
   },
   exportRows,
   describeRows,
+  describeQuestions: (batch: RowBatch) => describeRows(batch, false),
   countRowWords,
   searchRows,
   describeCandidates: async (batch: RowBatch) =>

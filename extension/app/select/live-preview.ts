@@ -5,6 +5,7 @@ import type { SelectionSpec } from '../../domain/selection';
 import type { SavedOverlap, SelectionPreview } from '../../protocol/calls/select';
 import type { Dataset } from '../dataset';
 import { setFolders } from '../evalset/set-folder';
+import { remeasurementBook } from '../sampling/remeasurements';
 import { previewed } from './filter-terms';
 import { findPool } from './pool';
 import { overlapOf, Previewer } from './preview';
@@ -23,7 +24,11 @@ function poolKey({ workbench, options }: Dataset, spec: SelectionSpec): string {
     [filter, corrections, remeasured, options, settings],
     excludeFiles.map((path) => [path, fileState(path)?.signature]),
     excludeEvalSets && setFolders(project),
-    usesProject && [project.labels.refresh(), project.scores.revision()],
+    usesProject && [
+      project.labels.refresh(),
+      project.scores.revision(),
+      remeasurementBook(workbench).revision(),
+    ],
   ]);
 }
 
