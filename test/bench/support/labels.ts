@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { scratchFolder, timeCli } from './measure';
 
 /** A file of `count` synthetic label events on the first rollouts of a corpus, as `labels export` writes them. */
-export async function labelEventFile(corpusFolder: string, count: number, annotator: string) {
-  const { stdout } = await timeCli(['list', corpusFolder, '--json', '--limit', `${Math.ceil(count / 3)}`]);
+export async function labelEventFile(corpusFolder: string, count: number, annotator: string, cache?: string) {
+  const { stdout } = await timeCli(['list', corpusFolder, '--json', '--limit', `${Math.ceil(count / 3)}`], {
+    cache,
+  });
   const steps = JSON.parse(stdout).rollouts.flatMap(({ id, steps }) =>
     Array.from({ length: steps }, (_, step) => ({ rollout: id, step })),
   );
