@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { chmod, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
@@ -8,13 +7,16 @@ import { externalLibraries, placeRuntime } from './runtime';
 import { buildPortableSqlite, hostNeedsPortableSqlite, placeSqlite } from './sqlite';
 import { hostTarget } from './targets';
 
-const nodeEntries = {
-  extension: 'extension/vscode/activate.ts',
-  engine: 'extension/engine/main.ts',
-  cli: 'extension/cli/main.ts',
-  'corpus-worker': 'extension/corpus/worker.ts',
-  'scorer-child': 'extension/scorer/child/main.ts',
-  'scorer-worker': 'extension/scorer/child/worker.ts',
+/** Each group is split into chunks of its own. Sharing them all made a thread load dozens of files to start. */
+const nodeEntries: Record<string, Record<string, string>> = {
+  extension: { extension: 'extension/vscode/activate.ts' },
+  engine: { engine: 'extension/engine/main.ts' },
+  cli: { cli: 'extension/cli/main.ts' },
+  corpus: { 'corpus-worker': 'extension/corpus/worker.ts' },
+  scorer: {
+    'scorer-child': 'extension/scorer/child/main.ts',
+    'scorer-worker': 'extension/scorer/child/worker.ts',
+  },
 };
 
 const common = {
@@ -27,10 +29,13 @@ const common = {
 
 const nodeBundles: BuildOptions = {
   ...common,
-  entryPoints: Object.fromEntries(Object.entries(nodeEntries).filter(([, path]) => existsSync(path))),
   outdir: 'dist',
   platform: 'node',
   target: 'node20',
+  // Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   external: ['vscode', ...externalLibraries],
   define: { BUNDLE_FOLDER: 'import.meta.dirname' },
   // Bundled CommonJS libraries still call require.
@@ -41,7 +46,7 @@ const nodeBundles: BuildOptions = {
 
 const webviewBundle: BuildOptions = {
   ...common,
-  entryPoints: existsSync('webview/main.tsx') ? { webview: 'webview/main.tsx' } : {},
+  entryPoints: { webview: 'webview/main.tsx' },
   outdir: 'dist/webview',
   minify: true,
   target: 'es2022',
@@ -57,12 +62,14 @@ export async function buildAll(): Promise<void> {
   }
   const target = hostTarget();
   if (hostNeedsPortableSqlite()) await buildPortableSqlite();
-  const [node, webview] = await Promise.all([
-    build(nodeBundles),
-    build(webviewBundle),
+  const builds = Object.entries(nodeEntries).map(([group, entryPoints]) =>
+    build({ ...nodeBundles, entryPoints, chunkNames: `${group}-[hash]` }),
+  );
+  const [results] = await Promise.all([
+    Promise.all([...builds, build(webviewBundle)]),
     placeRuntime(target, 'dist'),
     placeSqlite(target, 'dist'),
   ]);
-  await writeNotices(Object.keys({ ...node.metafile?.inputs, ...webview.metafile?.inputs }));
+  await writeNotices(results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {})));
   await chmod('dist/cli.js', 0o755);
 }

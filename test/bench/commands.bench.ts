@@ -20,7 +20,7 @@ async function measure({ name, folder }: Corpus) {
   await time('`list --where is:low-mc`', 'list', folder, '--where', 'is:low-mc');
   await time('`list --where` some text', 'list', folder, '--where', rareWords[0]);
   await time('`select` 25 % to a file', 'select', folder, ...out);
-  await time('`convert`', 'convert', folder, ...out);
+  await time('`convert --to prm`', 'convert', folder, '--to', 'prm', ...out);
   await time('`stats`, building the content index', 'stats', folder);
   await time('`best-of-n`', 'best-of-n', folder);
   await time(
