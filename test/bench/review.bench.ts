@@ -26,8 +26,8 @@ async function measure({ name, folder }: Corpus) {
     await newWindow();
     // These two run while the rollouts are still being identified in the background, which is the worst case.
     const figures = {
-      'New Estimate (ms)': await timeOpening('Start Estimate'),
-      'New Hunt (ms)': await timeOpening('Start Hunt'),
+      'New Estimate, just after the first indexing (ms)': await timeOpening('Start Estimate'),
+      'New Hunt, the same (ms)': await timeOpening('Start Hunt'),
     };
     await timeOpening('Continue Estimate 1');
     const view = await editor.webview();
@@ -44,6 +44,10 @@ async function measure({ name, folder }: Corpus) {
     // The Noise tab waits for the rollouts' ids, so the new window finds them cached.
     await view.getByRole('tab', { name: 'Noise' }).click();
     await waitInPage(view, `$('.chart svg')`);
+    const settled = {
+      'New Estimate (ms)': await timeOpening('Start Estimate'),
+      'New Hunt (ms)': await timeOpening('Start Hunt'),
+    };
     await newWindow();
     const continued = await timeOpening('Continue Estimate 1');
     const again = await editor.webview();
@@ -52,6 +56,7 @@ async function measure({ name, folder }: Corpus) {
     );
     return {
       Corpus: name,
+      ...settled,
       ...figures,
       'Continued in a new window (ms)': continued,
       'Key to next step, median (ms)': percentile(keys, 0.5),

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { dataPath, noData } from '../support/data';
@@ -14,76 +14,93 @@ async function openInEditor(editor, kind: string, path: string) {
   return view;
 }
 
-test.skipIf(noData)('a reviewer estimates the noise of mc-dvqa, hunts, and exports corrections', async () => {
-  const editor = await startEditor({ settings: { 'prmLens.annotator': 'annotator-a' } });
-  let view = await openInEditor(editor, 'Folder', dataPath('mc-dvqa'));
-  const button = (name: string) => view.getByRole('button', { name, exact: true });
-  const bar = () => view.locator('.queue-bar').innerText();
-  // These labels are synthetic: the keys go round without reading the steps.
-  const label = async (from: number, to: number, keyAt: (position: number) => string) => {
-    for (let position = from; position < to; position++) {
-      await view
-        .locator('.queue-bar')
-        .getByText(`#${position + 1}`, { exact: true })
-        .waitFor();
-      await editor.page.keyboard.press(keyAt(position));
-    }
-  };
+test.skipIf(noData)(
+  'a reviewer estimates the noise of mc-dvqa, hunts, and exports a corrected subset',
+  async () => {
+    const editor = await startEditor({ settings: { 'prmLens.annotator': 'annotator-a' } });
+    let view = await openInEditor(editor, 'Folder', dataPath('mc-dvqa'));
+    const button = (name: string) => view.getByRole('button', { name, exact: true });
+    const bar = () => view.locator('.queue-bar').innerText();
+    // These labels are synthetic: the keys go round without reading the steps.
+    const label = async (from: number, to: number, keyAt: (position: number) => string) => {
+      for (let position = from; position < to; position++) {
+        await view
+          .locator('.queue-bar')
+          .getByText(`#${position + 1}`, { exact: true })
+          .waitFor();
+        await editor.page.keyboard.press(keyAt(position));
+      }
+    };
 
-  await editor.command('PRM Lens: Review Low-MC Positives');
-  await view.getByRole('button', { name: '50', exact: true }).click();
-  await editor.screenshot('review-start');
-  expect(await editor.axe()).toEqual([]);
-  await button('Start Estimate').click();
-  await label(0, 20, (position) => '1132'[position % 4]);
-  await expect.poll(bar).toMatch(/20 of 50 labelled · [\d.]+ s a label/);
-  expect(await view.locator('.queue-desk .inspector').innerText()).not.toMatch(/BIS|\d+\/16|low MC/);
-  await editor.screenshot('review-estimate');
-  expect(await editor.axe()).toEqual([]);
+    await editor.command('PRM Lens: Review Low-MC Positives');
+    await view.getByRole('button', { name: '50', exact: true }).click();
+    await editor.screenshot('review-start');
+    expect(await editor.axe()).toEqual([]);
+    await button('Start Estimate').click();
+    await label(0, 20, (position) => '1132'[position % 4]);
+    await expect.poll(bar).toMatch(/20 of 50 labelled · [\d.]+ s a label/);
+    expect(await view.locator('.queue-desk .inspector').innerText()).not.toMatch(/BIS|\d+\/16|low MC/);
+    await editor.screenshot('review-estimate');
+    expect(await editor.axe()).toEqual([]);
 
-  await editor.page.keyboard.press('u');
-  await expect.poll(bar).toMatch(/#20\s+19 of 50 labelled/);
-  await editor.reload();
-  view = await editor.webview();
-  await expect.poll(bar).toMatch(/#20\s+19 of 50 labelled/);
-  await view.locator('.queue-desk .step.focused .step-number').click();
-  await label(19, 50, (position) => '1132'[position % 4]);
-  await button('Show the Noise').click();
+    await editor.page.keyboard.press('u');
+    await expect.poll(bar).toMatch(/#20\s+19 of 50 labelled/);
+    await editor.reload();
+    view = await editor.webview();
+    await expect.poll(bar).toMatch(/#20\s+19 of 50 labelled/);
+    await view.locator('.queue-desk .step.focused .step-number').click();
+    await label(19, 50, (position) => '1132'[position % 4]);
+    await button('Show the Noise').click();
 
-  const curve = () => view.getByRole('group', { name: 'By MC score' }).innerText();
-  await view.getByText('50 blind labels in Estimate 1').waitFor();
-  await view.getByRole('group', { name: 'BIS against random' }).waitFor();
-  const measured = await curve();
-  expect(measured).toMatch(/1\/16\s+223\s+11\s[^\n]*95\.0 %/);
-  await editor.screenshot('review-noise');
-  expect(await editor.axe()).toEqual([]);
-  const mark = view.getByRole('button', { name: /^1\/16: \d+ of 11 negative/ });
-  const negatives = /: (\d+) of/.exec(await mark.getAttribute('aria-label'))[1];
-  await mark.click();
-  await expect.poll(() => view.locator('.match-count').innerText()).toMatch(new RegExp(`^${negatives} of `));
+    const curve = () => view.getByRole('group', { name: 'By MC score' }).innerText();
+    await view.getByText('50 blind labels in Estimate 1').waitFor();
+    await view.getByRole('group', { name: 'BIS against random' }).waitFor();
+    const measured = await curve();
+    expect(measured).toMatch(/1\/16\s+223\s+11\s[^\n]*95\.0 %/);
+    await editor.screenshot('review-noise');
+    expect(await editor.axe()).toEqual([]);
+    const mark = view.getByRole('button', { name: /^1\/16: \d+ of 11 negative/ });
+    const negatives = /: (\d+) of/.exec(await mark.getAttribute('aria-label'))[1];
+    await mark.click();
+    await expect
+      .poll(() => view.locator('.match-count').innerText())
+      .toMatch(new RegExp(`^${negatives} of `));
 
-  await editor.command('PRM Lens: Review Low-MC Positives');
-  await view.getByLabel('Steps', { exact: true }).and(view.locator('input')).fill('10');
-  await button('Start Hunt').click();
-  await view.getByText('MC 1/16: pseudo-positive probability 95 %').waitFor();
-  await editor.theme('light');
-  await editor.screenshot('review-hunt');
-  await view.locator('.queue-desk .step.focused .step-number').click();
-  await label(0, 10, () => '3');
-  await button('Show the Corrections').click();
-  await view.getByRole('group', { name: 'What human labels change' }).waitFor();
-  expect(await curve()).toBe(measured);
-  await editor.screenshot('review-corrections');
+    await editor.command('PRM Lens: Review Low-MC Positives');
+    await view.getByLabel('Steps', { exact: true }).and(view.locator('input')).fill('10');
+    await button('Start Hunt').click();
+    await view.getByText('MC 1/16: pseudo-positive probability 95 %').waitFor();
+    await editor.theme('light');
+    await editor.screenshot('review-hunt');
+    await view.locator('.queue-desk .step.focused .step-number').click();
+    await label(0, 10, () => '3');
+    await button('Show the Corrections').click();
+    await view.getByRole('group', { name: 'What human labels change' }).waitFor();
+    expect(await curve()).toBe(measured);
+    await editor.screenshot('review-corrections');
 
-  await button('Export as a Patch…').click();
-  await editor.chooseFile(join(editor.workspace, 'patch.jsonl'));
-  await editor.notification('Wrote the patch');
-  const patch = parseJsonLines(readFileSync(join(editor.workspace, 'patch.jsonl'), 'utf8'));
-  expect(patch.filter(({ before, after }) => before === 1 / 16 && after === 0)).toHaveLength(
-    10 + Number(negatives),
-  );
-  expect(editor.webviewErrors).toEqual([]);
-});
+    await button('Export as a Patch…').click();
+    await editor.chooseFile(join(editor.workspace, 'patch.jsonl'));
+    await editor.notification('Wrote the patch');
+    const patch = parseJsonLines(readFileSync(join(editor.workspace, 'patch.jsonl'), 'utf8'));
+    expect(patch.filter(({ before, after }) => before === 1 / 16 && after === 0)).toHaveLength(
+      10 + Number(negatives),
+    );
+
+    await button('Select with Corrections').click();
+    await view.getByText(/keeps 449 of 1,800/).waitFor();
+    await view.getByText('Export…').click();
+    await editor.chooseFile(join(editor.workspace, 'subset.jsonl'));
+    await editor.notification(/Wrote 449 rollouts/);
+    const written = (name: string) => readFileSync(join(editor.workspace, name), 'utf8');
+    expect(written('subset.jsonl')).not.toBe(
+      readFileSync(dataPath('expected/select-dvqa-a0.05-r0.25.jsonl'), 'utf8'),
+    );
+    const manifest = readdirSync(editor.workspace).find((name) => /^subset.*manifest/.test(name));
+    expect(written(manifest)).toMatch(/"corrections"[^]*"neutral": "keep"/);
+    expect(editor.webviewErrors).toEqual([]);
+  },
+);
 
 test.skipIf(noData)(
   "imported predictions give the BIS evaluator's table, and a cell opens its steps",

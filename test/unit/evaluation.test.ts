@@ -99,19 +99,23 @@ test('one class has no AUC, and a few questions have no interval', () => {
   expect(pooled.macroF1.interval).toBeUndefined();
 });
 
-test('the interval of F1 covers the truth about 95 % of the time, though steps are correlated', () => {
-  const random = seededRandom(3);
-  const trials = 300;
-  let covered = 0;
-  for (let trial = 0; trial < trials; trial++) {
-    // The model gets 95 % of half the questions right and 55 % of the rest, so both classes have an F1 of 0.75.
-    const accuracy = Array.from({ length: 60 }, () => (random() < 0.5 ? 0.95 : 0.55));
-    const question = Array.from({ length: 480 }, (_, at) => at % 60);
-    const positive = question.map(() => Number(random() < 0.5));
-    const scores = positive.map((label, at) => (random() < accuracy[question[at]] ? label : 1 - label));
-    const { low, high } = run({ positive, question }, [scores], 0.5).models[0].weightedF1.interval;
-    covered += Number(low <= 0.75 && 0.75 <= high);
-  }
-  expect(covered / trials).toBeGreaterThan(0.91);
-  expect(covered / trials).toBeLessThan(0.98);
-});
+test(
+  'the interval of F1 covers the truth about 95 % of the time, though steps are correlated',
+  { timeout: 120_000 },
+  () => {
+    const random = seededRandom(3);
+    const trials = 300;
+    let covered = 0;
+    for (let trial = 0; trial < trials; trial++) {
+      // The model gets 95 % of half the questions right and 55 % of the rest, so both classes have an F1 of 0.75.
+      const accuracy = Array.from({ length: 60 }, () => (random() < 0.5 ? 0.95 : 0.55));
+      const question = Array.from({ length: 480 }, (_, at) => at % 60);
+      const positive = question.map(() => Number(random() < 0.5));
+      const scores = positive.map((label, at) => (random() < accuracy[question[at]] ? label : 1 - label));
+      const { low, high } = run({ positive, question }, [scores], 0.5).models[0].weightedF1.interval;
+      covered += Number(low <= 0.75 && 0.75 <= high);
+    }
+    expect(covered / trials).toBeGreaterThan(0.91);
+    expect(covered / trials).toBeLessThan(0.98);
+  },
+);

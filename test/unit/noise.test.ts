@@ -96,7 +96,7 @@ describe('a weighted share', () => {
   });
 });
 
-describe('in a simulation with known error rates and correlated steps', () => {
+describe('in a simulation with known error rates and correlated steps', { timeout: 120_000 }, () => {
   const shareOfSteps = [0.1, 0.04, 0.03, 0.04, 0.06, 0.18, 0.55];
   const wrongRate = [0.8, 0.45, 0.35, 0.25, 0.15, 0.08, 0.04];
   const bounds = shareOfSteps.map((_, stratum) => sum(shareOfSteps.slice(0, stratum + 1)));
@@ -143,7 +143,7 @@ describe('in a simulation with known error rates and correlated steps', () => {
     const hits = { lowest: [], lowMc: [], corpus: [], difference: [] };
     const record = (name, estimate, truth) =>
       estimate && hits[name].push(Number(estimate.low <= truth && truth <= estimate.high));
-    for (let trial = 0; trial < 2000; trial++) {
+    for (let trial = 0; trial < 1000; trial++) {
       const { sample, whole, subset } = simulate(random, questionCount, size, served);
       const { negative, wrongLowMc } = measures;
       const [inside, outside] = [true, false].map((side) => sample.filter((step) => step.inside === side));

@@ -84,14 +84,13 @@ function notesOn(
   measured: number,
 ): string[] {
   const skipped = withLabel(steps, undefined).length;
-  const unmeasured = queues[0] ? queues[0].frame.steps - measured : corpus.stepCount - measured;
+  const unmeasured = (queues.at(0)?.frame.steps ?? corpus.stepCount) - measured;
   return [
     !current &&
       `The data set has changed since its sample was drawn on ${queues[0].created.slice(0, 10)}. These figures describe it as it was then, and cannot be split by source or subset.`,
     leftOut.length > 0 &&
       `Not counted, because the data set was different when they were drawn: ${leftOut.map(({ name }) => name).join(', ')}.`,
-    skipped > 0 &&
-      `${plural(skipped, 'step was', 'steps were')} skipped or passed over. The figures take them to be like the others of their stratum.`,
+    skipped > 0 && 'A step that was skipped or passed over is taken to be like the others of its stratum.',
     unmeasured > 0 &&
       `${plural(unmeasured, 'step has', 'steps have')} no measured MC score, and no figure covers them.`,
   ].filter((note) => note !== false);

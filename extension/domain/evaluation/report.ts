@@ -37,7 +37,9 @@ export function formatFigure(value: number | null | undefined, signed = false): 
 }
 
 export function formatRange({ interval }: Partial<Figure> = {}, signed = false): string {
-  return interval ? `${formatFigure(interval.low, signed)} to ${formatFigure(interval.high, signed)}` : '–';
+  return interval
+    ? `${formatFigure(interval.low, signed)}${signed ? ' to ' : '–'}${formatFigure(interval.high, signed)}`
+    : '–';
 }
 
 export function reportRows({ sources, weightedF1, pooled }: MetricTable): ReportRow[] {

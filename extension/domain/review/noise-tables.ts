@@ -19,7 +19,8 @@ export type NoiseColumn<Row> = TextColumn<Row> & { steps?: (row: Row) => StepCou
 export const measureNames = Object.keys(measureTitles) as MeasureName[];
 
 export function formatInterval(estimate: Estimate | undefined): string {
-  return estimate ? `${(estimate.low * 100).toFixed(1)} to ${formatPercent(estimate.high)}` : '–';
+  if (!estimate) return '–';
+  return `${(estimate.low * 100).toFixed(1)}${estimate.low < 0 ? ' to ' : '–'}${formatPercent(estimate.high)}`;
 }
 
 /** The interval, or why there is none. */

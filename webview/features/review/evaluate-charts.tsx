@@ -7,7 +7,7 @@ import { Chart, colours } from '../../ui/chart';
 
 const looks = [
   { colour: colours.model, dash: '', symbol: 'circle' },
-  { colour: colours.orange, dash: '6 3', symbol: 'square' },
+  { colour: colours.mc, dash: '6 3', symbol: 'square' },
 ] as const;
 
 const oneModelLines = [

@@ -20,7 +20,7 @@ import { useCall } from '../../host/queries';
 import { useView } from '../../host/view-context';
 import { Button, NumberField, Select } from '../../ui/controls';
 import { DataTable } from '../../ui/data-table';
-import { Banner, Empty, Figure, Grid, Loaded, Page, Row, Section } from '../../ui/layout';
+import { Banner, Empty, Figure, Loaded, Page, Row, Section } from '../../ui/layout';
 import { CorrectionsPreview } from './corrections-preview';
 import { NoiseChart } from './noise-chart';
 
@@ -128,20 +128,20 @@ function Report({
       ) : (
         <NoiseTable title="By MC score" columns={levelColumns} rows={report.levels} />
       )}
-      <Grid>
-        <NoiseTable
-          title={`Weighted to ${source || 'the data set'}`}
-          note="Each label stands for its stratum's steps ÷ its stratum's labels. There is no figure while a stratum has no label."
-          columns={corpusColumns(corpus)}
-          rows={measureNames}
-        />
-        <NoiseTable
-          title="MC against model against human"
-          note={`Counts in the sample, which favours low MC scores. ${cross.model ? `The model is ${cross.model}, at threshold ${cross.threshold}.` : 'Score the rollouts to add a model.'}`}
-          columns={crossColumns}
-          rows={cross.rows}
-        />
-      </Grid>
+
+      <NoiseTable
+        title={`Weighted to ${source || 'the data set'}`}
+        note="Each label stands for its stratum's steps ÷ its stratum's labels. There is no figure while a stratum has no label."
+        columns={corpusColumns(corpus)}
+        rows={measureNames}
+      />
+      <NoiseTable
+        title="MC against model against human"
+        note={`Counts in the sample, which favours low MC scores. ${cross.model ? `The model is ${cross.model}, at threshold ${cross.threshold}.` : 'Score the rollouts to add a model.'}`}
+        columns={crossColumns}
+        rows={cross.rows}
+      />
+
       {sources.length > 1 && <NoiseTable title="By source" columns={sourceColumns} rows={sources} />}
       {report.current && source === '' && <Subset />}
     </>

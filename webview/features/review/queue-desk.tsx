@@ -55,7 +55,7 @@ function Ending({ progress, desk }: { progress: QueueSummary; desk: Desk }): Rea
   const { name, kind, total, labelled, skipped, negative, next } = progress;
   if (next !== undefined) {
     return (
-      <Banner kind="info" actions={<Button onClick={() => desk.goTo(next)}>Go Back to Them</Button>}>
+      <Banner kind="info" actions={<Button onClick={() => desk.goTo(next)}>Go Back</Button>}>
         This is the end of {name}, with {plural(total - labelled - skipped, 'step')} still open.
       </Banner>
     );
@@ -73,7 +73,14 @@ function Ending({ progress, desk }: { progress: QueueSummary; desk: Desk }): Rea
   );
 }
 
-export function QueueDesk({ queue, onLeave }: { queue: string; onLeave: () => void }): ReactElement {
+interface QueueDeskProps {
+  queue: string;
+  /** Saves asking where to go on. */
+  isNew?: boolean;
+  onLeave: () => void;
+}
+
+export function QueueDesk({ queue, isNew, onLeave }: QueueDeskProps): ReactElement {
   const { show } = useView();
   const [desk, state, reasons] = useQueueDesk(queue);
   const { data: progress, ...asking } = useCall(
@@ -83,13 +90,14 @@ export function QueueDesk({ queue, onLeave }: { queue: string; onLeave: () => vo
   );
   const unsaved = useUnsaved();
   const [failure, setFailure] = useState<string>();
-  // A cached answer would be the place where the queue stood when the tab was last open.
   useEffect(() => {
+    if (isNew) return desk.goTo(0);
+    // A cached answer would be the place where the queue stood when the tab was last open.
     call('review.progress', { queue }).then(
       ({ next }) => desk.goTo(next ?? 0),
       (error: unknown) => setFailure(messageOf(error)),
     );
-  }, [desk, queue]);
+  }, [desk, queue, isNew]);
 
   const error = asking.error?.message ?? failure;
   const { view, position, step: focus } = state;

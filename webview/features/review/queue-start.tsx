@@ -11,7 +11,7 @@ import { Banner, Busy, Grid, Loaded, Page, Row, Section } from '../../ui/layout'
 import '../../ui/data-table.css';
 
 interface Opens {
-  onOpen: (queue: string) => void;
+  onOpen: (queue: string, isNew?: boolean) => void;
 }
 
 /** Used for the plan until the annotator has a pace of their own. */
@@ -35,7 +35,12 @@ function HuntCard({ onOpen }: Opens): ReactElement {
           )}
           <Button
             disabled={start.isPending}
-            onClick={() => start.mutate({ size, filter: filtered ? filter : '' }, { onSuccess: onOpen })}
+            onClick={() =>
+              start.mutate(
+                { size, filter: filtered ? filter : '' },
+                { onSuccess: (queue) => onOpen(queue, true) },
+              )
+            }
           >
             Start Hunt
           </Button>
@@ -87,8 +92,8 @@ function PlanTable({ plan, size, pace, onSize }: PlanProps): ReactElement {
       </table>
       <p className="muted">
         The 95 % margin in percentage points, if half the steps are wrong. It is smaller where errors are
-        rarer. The time is at {pace ? `your pace of ${pace.toFixed(1)}` : `an assumed ${assumedSeconds}`} s a
-        label.
+        rarer, and larger where many steps share a question. The time is at{' '}
+        {pace ? `your pace of ${pace.toFixed(1)}` : `an assumed ${assumedSeconds}`} s a label.
       </p>
     </div>
   );
@@ -111,7 +116,7 @@ function EstimateCard({ onOpen, pace }: Opens & { pace?: number }): ReactElement
           <NumberField label="Seed" value={seed} onChange={setSeed} min={0} max={maxSeed} step={1} />
           <Button
             disabled={start.isPending || !plan.data}
-            onClick={() => start.mutate({ size, seed }, { onSuccess: onOpen })}
+            onClick={() => start.mutate({ size, seed }, { onSuccess: (queue) => onOpen(queue, true) })}
           >
             Start Estimate
           </Button>

@@ -24,16 +24,16 @@ function useQueueInHand(wanted: boolean): { queue?: string } | undefined {
   return found;
 }
 
-/** The argument is `{ queue }` for a queue, and `{}` for the start page. */
+/** The argument is `{ queue }` for a queue, with `isNew` for one just made, and `{}` for the start page. */
 export default function ReviewTab({ argument }: { argument?: unknown }): ReactElement | null {
   const { show } = useView();
   const inHand = useQueueInHand(argument === undefined);
-  const target = (argument as { queue?: string } | undefined) ?? inHand;
-  const open = (queue?: string): void => show({ tab: 'review', argument: { queue } });
+  const target = (argument ?? inHand) as { queue?: string; isNew?: boolean } | undefined;
+  const open = (queue?: string, isNew?: boolean): void => show({ tab: 'review', argument: { queue, isNew } });
   if (!target) return null;
   return target.queue === undefined ? (
     <QueueStart onOpen={open} />
   ) : (
-    <QueueDesk key={target.queue} queue={target.queue} onLeave={() => open()} />
+    <QueueDesk key={target.queue} queue={target.queue} isNew={target.isNew} onLeave={() => open()} />
   );
 }
