@@ -54,7 +54,7 @@ export function answerKey(answer: string): string {
 /** The answer, then what remains of it without a lead such as "x =" or "The area is". */
 function readings(text: string): string[] {
   const value =
-    /^(?:[^=,<>!]{1,24}[=≈]|[\p{L}\d' ]+ (?:is|are|was|were|equals)\b:?|about|approximately) ?([^=]+)$/iu.exec(
+    /^(?:[^=,<>!]{1,24}[=≈]|[\p{L}\d' ]+ (?:is|are|was|were|be|equals|has|have|costs?)\b:?|about|approximately) ?([^=]+)$/iu.exec(
       text,
     );
   const yesOrNo = /^(yes|no)[,.!]/i.exec(text);

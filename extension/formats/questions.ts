@@ -10,6 +10,17 @@ export type Question = Omit<Rollout, 'steps' | 'answer'> & { answer: string; ste
 
 const rolloutFields = ['steps_with_score', 'solutions_splits', 'completions', 'conversations'];
 
+/** Options that a row keeps apart must reach the policy too. */
+function withOptions(question: string, record: JsonRecord): string {
+  const listed = record.choices ?? record.options;
+  const options = Array.isArray(listed) ? listed.map((option) => textOf(option) ?? '') : [];
+  const lettered = options.map((text, at) =>
+    /^\(?[A-Z][).:] /.test(text) ? text : `${String.fromCharCode(65 + at)}. ${text}`,
+  );
+  const listedAlready = options.every((text) => question.includes(text)) && /\bB[).:]/.test(question);
+  return options.length === 0 || listedAlready ? question : [question, ...lettered].join('\n');
+}
+
 function plainQuestion(record: JsonRecord, maxSteps: number): Omit<Question, 'answer'> & { answer?: string } {
   const asked = textOf(record.question ?? record.problem);
   const original = textOf(record.question_orig);
@@ -19,7 +30,7 @@ function plainQuestion(record: JsonRecord, maxSteps: number): Omit<Question, 'an
   const own = listed === undefined ? [] : stepTextsOf(listed, 'steps');
   const steps = own.length > 0 ? own : capSteps(splitSteps(response ?? ''), maxSteps);
   return {
-    question: original || asked || '',
+    question: original || withOptions(asked ?? '', record),
     prompt: original && original !== asked ? asked : undefined,
     ...imagesOf(record),
     answer: textOf(record.answer ?? record.correct_answer),
@@ -40,6 +51,11 @@ export function readQuestions(record: JsonRecord, maxSteps: number): Question[] 
     : [plainQuestion(record, maxSteps)];
   return questions.map(({ answer, ...rest }) => {
     if (rest.question.trim() === '' && rest.images.length === 0) throw new UserError('it has no "question"');
+    if (
+      rest.images.length === 0 &&
+      [record.image, record.images].flat().some((image) => image instanceof Object)
+    )
+      throw new UserError('its image is not given as a path');
     if (!answer?.trim()) throw new UserError('it has no "answer" that is text or a number');
     return { ...rest, answer };
   });

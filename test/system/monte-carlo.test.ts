@@ -70,7 +70,7 @@ describe('generating', () => {
 
   test('labels given solutions as they stand, stops early, and names the rows that it skips', async () => {
     const rows = [
-      { id: 'a', question: 'Whole?', answer: '7', solution: scriptedSolution },
+      { id: 'a', question: 'Whole?', choices: [8, 7], answer: 'B', solution: scriptedSolution },
       {
         question: 'Cut?',
         answer: '7',
@@ -79,6 +79,7 @@ describe('generating', () => {
       { question: 'Long?', answer: '7', response: 'a\n\nb [2]\n\nc\n\nd [3]\n\ne [4]' },
       { question: 'No answer?' },
       { question: 'No image?', answer: '7', image: 'gone.png' },
+      { question: '<image> Unnamed?', answer: '7', picture: 'a.png' },
     ];
     const { server, mc, output } = await setUp({}, rows);
     const { code, stderr } = await mc('--early-stop', '--max-steps', '4');
@@ -88,7 +89,8 @@ describe('generating', () => {
       '3/16 2/16 4/16 5/16 6/16',
       '2/16 3/16 4/16',
     ]);
-    expect(output()[0].id).toBe('a');
+    expect(output()[0]).toMatchObject({ id: 'a', question_orig: 'Whole?\nA. 8\nB. 7' });
+    expect(stderr).toMatch(/Line 6 of .*names no "image"/);
     expect(server.requests).toHaveLength(11);
     expect(stderr).toMatch(/Line 4 of .* no "answer".*\nLine 5 of .* gone.png cannot be sent/);
   });

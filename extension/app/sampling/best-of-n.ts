@@ -7,16 +7,16 @@ import {
   ranked,
   sizesUpTo,
   type Aggregate,
-  type Candidate,
   type Draw,
 } from '../../domain/best-of-n';
 import { binomialInterval } from '../../domain/beta';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { BestOfNReport, RankedQuestion } from '../../protocol/calls/best-of-n';
+import { unlessProjectFails } from '../browse/rollout-view';
 import { rememberShown } from '../browse/shown-rollouts';
 import type { Dataset } from '../dataset';
-import { contestOf, type RowCandidate } from './contest';
+import { contestOf, type Contest } from './contest';
 
 /** Accuracy against N, for each way of choosing among a question's candidates. */
 export async function reportBestOfN(
@@ -75,6 +75,25 @@ export async function reportBestOfN(
   };
 }
 
+const lastListed = new WeakMap<Dataset, { key: string; questions: number[][] }>();
+
+/** The rows of each question, or of those where `missedBy` chooses a wrong candidate over a right one. It is kept for paging. */
+async function listQuestions(dataset: Dataset, contest: Contest, missedBy?: Aggregate): Promise<number[][]> {
+  const revision = unlessProjectFails(() => dataset.workbench.project.scores.revision());
+  const key = JSON.stringify([contest.source.key, revision, missedBy]);
+  const kept = lastListed.get(dataset);
+  if (kept?.key === key) return kept.questions;
+  const questions = [];
+  for await (const some of contest.questions()) {
+    for (const all of some) {
+      if (!missedBy || (all.some(({ right }) => right) && !ranked(all, missedBy)[0].right))
+        questions.push(all.map(({ row }) => row));
+    }
+  }
+  lastListed.set(dataset, { key, questions });
+  return questions;
+}
+
 /** One question's candidates, best first. */
 export async function rankQuestion(
   dataset: Dataset,
@@ -82,16 +101,12 @@ export async function rankQuestion(
   job: Job,
 ): Promise<RankedQuestion> {
   const { corpus } = dataset;
-  const { source, questions } = await contestOf(dataset, view.scores, job);
-  const isMissed = (all: Candidate[]): boolean =>
-    all.some(({ right }) => right) && !ranked(all, view.aggregate)[0].right;
-  let [of, found]: [number, RowCandidate[] | undefined] = [0, undefined];
-  for await (const some of questions()) {
-    for (const candidates of view.missed ? some.filter(isMissed) : some)
-      if (of++ <= view.position) found = candidates;
-  }
-  if (!found) return { of };
-  const all = found;
+  const contest = await contestOf(dataset, view.scores, job);
+  const { source } = contest;
+  const listed = await listQuestions(dataset, contest, view.missed ? view.aggregate : undefined);
+  const of = listed.length;
+  const all = of === 0 ? undefined : contest.candidatesOf(listed[Math.min(view.position, of - 1)]).at(0);
+  if (!all) return { of };
   const winningVote = majorityChoice(all)?.vote;
   const { question, answer: reference, images } = corpus.read(all[0].row);
   const candidates = ranked(all, view.aggregate)

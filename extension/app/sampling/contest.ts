@@ -15,7 +15,7 @@ interface Facts extends CandidateFacts {
   groups: number[][];
 }
 
-export type RowCandidate = Candidate & { row: number };
+type RowCandidate = Candidate & { row: number };
 
 const factsByDataset = new WeakMap<Dataset, SharedWork<Facts>>();
 const candidatesBetweenPauses = 2000;
@@ -74,12 +74,13 @@ async function scoreSources(
   return sources.filter(({ scores }) => scores.some((score) => !Number.isNaN(score)));
 }
 
-interface Contest {
+export interface Contest {
   facts: Facts;
   source: ScoreSource & { scores: Float64Array };
   sources: ScoreSource[];
   leftOut: { unscored: number; unjudged: number };
   questions: () => AsyncGenerator<RowCandidate[][]>;
+  candidatesOf: (rows: number[]) => RowCandidate[][];
 }
 
 /** Rollouts grouped by question, judged and scored. `leftOut` fills as the questions are gone through. */
@@ -127,5 +128,12 @@ export async function contestOf(dataset: Dataset, wanted: string | undefined, jo
       yield some;
     }
   }
-  return { facts, source, sources: sources.map(({ key, name }) => ({ key, name })), leftOut, questions };
+  return {
+    facts,
+    source,
+    sources: sources.map(({ key, name }) => ({ key, name })),
+    leftOut,
+    questions,
+    candidatesOf,
+  };
 }

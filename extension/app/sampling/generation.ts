@@ -64,7 +64,7 @@ async function prepare(request: GenerationRequest, job: Job): Promise<Prepared> 
     } catch (error) {
       noteTrouble(skipped, `${row.place} is skipped. ${messageOf(error)}`);
       skippedKeys.add(row.key);
-      plan.missingImages++;
+      if (row.question.images.length > 0) plan.missingImages++;
       continue;
     }
     const { requests, exact } = remainingRequests(row, labelling);

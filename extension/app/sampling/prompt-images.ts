@@ -6,7 +6,7 @@ import { UserError } from '../../domain/errors';
 import type { Rollout } from '../../domain/rollout';
 import type { PromptImage } from '../../sampler/prompt';
 
-type Pictured = Pick<Rollout, 'images' | 'alternativeImages'>;
+type Pictured = Pick<Rollout, 'question' | 'images' | 'alternativeImages'>;
 
 function unusable(path: string, { cause }: MissingImage): UserError {
   return new UserError(`Its image ${path} cannot be sent. ${cause}`);
@@ -18,6 +18,8 @@ export async function findImages(
   rollout: Pictured,
   source: SourceFile,
 ): Promise<ImageFile[]> {
+  if (rollout.images.length === 0 && /<image ?\d*>/.test(rollout.question))
+    throw new UserError('Its question has an <image> marker, but the row names no "image".');
   const files = [];
   for (const [index, path] of rollout.images.entries()) {
     const found = await finder.find(rollout, index, source);
