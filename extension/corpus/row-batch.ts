@@ -69,7 +69,8 @@ export function visitRows(batch: RowBatch, visitor: RowVisitor): void {
   let parsed: (ParsedLine & { offset: number }) | undefined;
   for (const [buffer, start, first, end] of runsOf(batch)) {
     for (let at = first; at < end; at++) {
-      const from = offset[at] - start;
+      // A double would make the scanner count in doubles.
+      const from = (offset[at] - start) | 0;
       const to = from + length[at];
       if (scanner.scan(buffer, from, batch.responseEnd[at]) === to && visitor.scanned(at, scanner) !== false)
         continue;

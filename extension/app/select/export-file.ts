@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { noLabel } from '../../corpus/columns';
 import { batchBytes } from '../../corpus/corpus';
@@ -48,8 +47,7 @@ export async function writeRows(
   let [done, written] = [0, 0];
   for await (const [exported, { batch, room }] of corpusWorkers.map('exportRows', batches(), job.signal)) {
     fingerprinter.add(exported.bytes);
-    // Waiting for another thread to write would leave the workers without work. A batch takes a millisecond or two.
-    writeFileSync(file.fd, exported.bytes);
+    await file.writeFile(exported.bytes);
     rooms.push(room);
     for (const [row, cause] of exported.dropped)
       if (!dropped.get(cause)?.push(row)) dropped.set(cause, [row]);
