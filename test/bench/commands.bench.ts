@@ -19,9 +19,28 @@ async function measure({ name, folder }: Corpus) {
   await time('`list`, building the index', 'list', folder);
   await time('`list --where is:low-mc`', 'list', folder, '--where', 'is:low-mc');
   await time('`list --where` some text', 'list', folder, '--where', rareWords[0]);
+  await time('`stats`', 'stats', folder);
   await time('`select` 25 % to a file', 'select', folder, ...out);
   await time('`convert --to prm`', 'convert', folder, '--to', 'prm', ...out);
-  await time('`stats`, building the content index', 'stats', folder);
+
+  const annotator = 'annotator-a';
+  await time(
+    '`labels import`',
+    'labels',
+    'import',
+    await labelEventFile(folder, 100_000, annotator, place.cache),
+  );
+  await time('`labels export`', 'labels', 'export');
+  await time(
+    '`list --where is:labelled`, building the content index',
+    'list',
+    folder,
+    '--where',
+    'is:labelled',
+  );
+  await time('`labels bench`', 'labels', 'bench', folder, '--annotator', annotator, ...out);
+  await time('`corrections`', 'corrections', folder, ...out);
+  await time('`eval --scores mc`', 'eval', folder, '--scores', 'mc', '--labels', 'project');
   await time('`best-of-n`', 'best-of-n', folder);
   await time(
     '`evalset plan`',
@@ -33,18 +52,6 @@ async function measure({ name, folder }: Corpus) {
     '--annotators',
     'annotator-a,annotator-b',
   );
-
-  const annotator = ['--annotator', 'annotator-a'];
-  await time(
-    '`labels import`',
-    'labels',
-    'import',
-    await labelEventFile(folder, 100_000, annotator[1], place.cache),
-  );
-  await time('`labels export`', 'labels', 'export');
-  await time('`labels bench`', 'labels', 'bench', folder, ...annotator, ...out);
-  await time('`corrections`', 'corrections', folder, ...out);
-  await time('`eval --scores mc`', 'eval', folder, '--scores', 'mc', '--labels', 'project');
   return cells;
 }
 
