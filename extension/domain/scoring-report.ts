@@ -1,5 +1,5 @@
 import type { ScoreSet } from './score-set';
-import { formatBytes, formatDuration, plural } from './wording';
+import { formatBytes, formatCount, formatDuration, plural } from './wording';
 
 /** What a scoring job did. All counts are of rollouts. */
 export interface ScoringReport {
@@ -18,7 +18,8 @@ export interface ScoringReport {
 }
 
 export interface ScoreImport {
-  sets: { set: ScoreSet; rollouts: number }[];
+  /** `failed` counts the rollouts that have an error in place of scores. */
+  sets: { set: ScoreSet; rollouts: number; failed: number }[];
 }
 
 export function describeScoring({ scored, earlier, failed, seconds, set, device }: ScoringReport): string {
@@ -40,7 +41,12 @@ export function scoringWarnings({ transparent, unseenImages }: ScoringReport): s
 }
 
 export function describeScoreImport({ sets }: ScoreImport): string {
-  return sets.map(({ set, rollouts }) => `Imported ${plural(rollouts, 'rollout')} of ${set.name}.`).join(' ');
+  return sets
+    .map(
+      ({ set, rollouts, failed }) =>
+        `Imported ${plural(rollouts, 'rollout')} of ${set.name}${failed > 0 ? `, ${formatCount(failed)} of them without scores` : ''}.`,
+    )
+    .join(' ');
 }
 
 export function describeDownload({ bytes, licence }: { bytes: number; licence: string }): string {

@@ -1,6 +1,7 @@
 // Scores the same rollouts with PRM Lens and with a PyTorch loop, on the same device and at the same precision.
 // Options: --shape internvl-1b,qwen-vl-3b,internvl-8b,text-0.5b  --device cpu|gpu|cuda|webgpu
-//          --precision fp32|fp16|int8  --questions N  --cuda DIR. $PYTHON names a Python with torch and transformers.
+//          --precision fp32|fp16|int8  --questions N  --rollouts 4,1  --cuda DIR
+// $PYTHON names a Python with torch and transformers.
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -46,17 +47,20 @@ const shapes: Record<string, [protocol: string, Blueprint]> = {
   'text-0.5b': ['judge', { family: 'chat', tied: true, decoder: qwen05b }],
 };
 
-/** 3, 1, 7 and 5 of InternVL's tiles. */
+/** 1, 3, 7 and 5 of InternVL's tiles. */
 const imageSizes = [
-  [800, 400],
   [448, 448],
+  [800, 400],
   [850, 600],
   [700, 680],
 ];
 
 const { values: options } = parseArgs({
   options: Object.fromEntries(
-    ['shape', 'device', 'precision', 'questions', 'cuda'].map((name) => [name, { type: 'string' as const }]),
+    ['shape', 'device', 'precision', 'questions', 'rollouts', 'cuda'].map((name) => [
+      name,
+      { type: 'string' as const },
+    ]),
   ),
   strict: false,
 }) as { values: Partial<Record<string, string>> };
@@ -89,7 +93,11 @@ async function inventQuestions(rolloutsEach: number) {
     const question = sentence(between(20, 50));
     const solve = () => Array.from({ length: between(3, 8) }, () => sentence(between(14, 42)));
     questions.push(
-      Array.from({ length: rolloutsEach }, () => ({ question, steps: solve(), images: [image] })),
+      Array.from({ length: index < warmUp ? 1 : rolloutsEach }, () => ({
+        question,
+        steps: solve(),
+        images: [image],
+      })),
     );
   }
   return questions;
@@ -118,7 +126,7 @@ async function timeScorer(scorer: Scorer, questions: Questions) {
   return { seconds, scores };
 }
 
-const workloads = [await inventQuestions(4), await inventQuestions(1)];
+const workloads = await Promise.all((options.rollouts ?? '4,1').split(',').map(Number).map(inventQuestions));
 for (const shape of (options.shape ?? 'internvl-1b').split(',')) {
   const [protocol, blueprint] = shapes[shape];
   const folder = writeRandomCheckpoint(join(scratch, shape), blueprint);
@@ -126,12 +134,13 @@ for (const shape of (options.shape ?? 'internvl-1b').split(',')) {
   const model = await openModel(folder, shape, protocol, unwatchedJob);
   const scorer = await Scorer.start(model, { device, precision, cudaFolder: options.cuda }, unwatchedJob);
   const firstStart = (performance.now() - start) / 1000;
-  const ours = [await timeScorer(scorer, workloads[0]), await timeScorer(scorer, workloads[1])];
+  const ours: Awaited<ReturnType<typeof timeScorer>>[] = [];
+  for (const questions of workloads) ours.push(await timeScorer(scorer, questions));
   scorer.close();
 
   let baseline = '';
   const rows = workloads.map((questions, at) => {
-    const each = questions[0].length;
+    const each = questions[warmUp].length;
     const theirs = scoreWithTransformers({
       folder,
       protocol,
@@ -140,13 +149,15 @@ for (const shape of (options.shape ?? 'internvl-1b').split(',')) {
       dtype: precision === 'fp32' || (onCpu && precision === 'int8') ? 'float32' : 'float16',
       // Enough that the loop never waits for an image.
       workers: onCpu ? 1 : 6,
-      warmUp: warmUp * each,
+      warmUp,
     });
     baseline = `${theirs.versions} on ${theirs.device}`;
     const gaps = theirs.scores.flat().map((score, step) => Math.abs(score - ours[at].scores[step]));
     return {
       'Rollouts a question': String(each),
-      'Tokens a rollout': String(Math.round(theirs.tokens.reduce((a, b) => a + b) / theirs.tokens.length)),
+      'Tokens a rollout': String(
+        Math.round(theirs.tokens.slice(warmUp).reduce((a, b) => a + b) / (questionCount * each)),
+      ),
       'PRM Lens (rollouts/s)': (questionCount * each) / ours[at].seconds,
       'PyTorch (rollouts/s)': (questionCount * each) / theirs.seconds,
       Ratio: theirs.seconds / ours[at].seconds,

@@ -90,5 +90,11 @@ export async function importScores(
     }
   }
   workbench.notify('scores');
-  return { sets: [...sets.values()].map(({ set, results }) => ({ set, rollouts: results.size })) };
+  return {
+    sets: [...sets.values()].map(({ set, results }) => ({
+      set,
+      rollouts: results.size,
+      failed: [...results.values()].filter(({ scores }) => !scores).length,
+    })),
+  };
 }

@@ -32,7 +32,7 @@ function noise(length: number, seed: number, scale = 1): Float32Array {
 }
 
 /** One layer of the real decoder, on two prompts that share a prefix. */
-function decoderTrial(): Trial {
+export function decoderTrial(): Trial {
   const shape = decoderShapeOf({
     model_type: 'llama',
     hidden_size: width,
@@ -68,7 +68,7 @@ function decoderTrial(): Trial {
 }
 
 /** The towers' attention, without and with a bias. */
-function towerTrial(): Trial {
+export function towerTrial(): Trial {
   const [batch, tokens] = [2, 72];
   const build = (options: GraphOptions): Graph => {
     const graph = new Graph(options);
@@ -98,7 +98,11 @@ async function withSession<Result>(
   return use((feeds) => runSession(session, feeds)).finally(() => session.release());
 }
 
-async function agrees({ build, feeds }: Trial, provider: Provider, options: GraphOptions): Promise<boolean> {
+export async function agrees(
+  { build, feeds }: Trial,
+  provider: Provider,
+  options: GraphOptions,
+): Promise<boolean> {
   const actual = await withSession(build(options), provider, (run) => run(feeds));
   const expected = await withSession(build({ ...reference, quantised: options.quantised }), 'cpu', (run) =>
     run(feeds),
@@ -138,7 +142,8 @@ export async function checkProvider(
   const trial = decoderTrial();
   // Only CUDA's fused operator is known to keep its logits in float32, which a decoder's need.
   const fused = { ...plain, fusedAttention: true };
-  const decoder = provider === 'cuda' && (await agrees(trial, provider, fused)) ? fused : plain;
+  const decoder =
+    provider === 'cuda' && (await agrees(trial, provider, fused).catch(() => false)) ? fused : plain;
   if (decoder === plain && !(await agrees(trial, provider, plain))) {
     throw new UserError("its results differ from the CPU's on a small graph");
   }

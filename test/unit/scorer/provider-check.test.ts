@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { agrees, decoderTrial, towerTrial } from '../../../extension/scorer/child/provider-check';
+import type { GraphOptions } from '../../../extension/scorer/graphs/graph';
+
+const fused: GraphOptions = { compute: 'float32', quantised: false, fusedAttention: true };
+
+test("fused attention, which CUDA's decoder uses, equals plain attention", async () => {
+  expect(await agrees(decoderTrial(), 'cpu', fused)).toBe(true);
+  expect(await agrees(decoderTrial(), 'cpu', { ...fused, compute: 'float16' })).toBe(true);
+  expect(await agrees(towerTrial(), 'cpu', fused)).toBe(true);
+});
+
+test('the check fails a device that lets rollouts see each other', async () => {
+  const { build, feeds } = decoderTrial();
+  const faulty = (options: GraphOptions) => {
+    const graph = build(options);
+    const choice = graph.parts.nodes.find(({ op }) => op === 'Where')!;
+    if (options.fusedAttention) choice.inputs[1] = choice.inputs[2];
+    return graph;
+  };
+  expect(await agrees({ build: faulty, feeds }, 'cpu', fused)).toBe(false);
+});
