@@ -1,6 +1,6 @@
 // Scores the same rollouts with PRM Lens and with a PyTorch loop, on the same device and at the same precision.
 // Options: --shape internvl-1b,qwen-vl-3b,internvl-8b,text-0.5b  --device cpu|gpu|cuda|webgpu
-//          --precision fp32|fp16|int8  --questions N  --rollouts 4,1  --cuda DIR
+//          --precision fp32|fp16|int8  --questions N  --rollouts 4,1  --image 448x448  --cuda DIR
 // $PYTHON names a Python with torch and transformers.
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -57,7 +57,7 @@ const imageSizes = [
 
 const { values: options } = parseArgs({
   options: Object.fromEntries(
-    ['shape', 'device', 'precision', 'questions', 'rollouts', 'cuda'].map((name) => [
+    ['shape', 'device', 'precision', 'questions', 'rollouts', 'image', 'cuda'].map((name) => [
       name,
       { type: 'string' as const },
     ]),
@@ -87,7 +87,7 @@ async function inventQuestions(rolloutsEach: number) {
     `${Array.from({ length: words }, (_, at) => (at % 9 === 8 ? between(1, 99) : commonWords[between(0, commonWords.length - 1)])).join(' ')}.`;
   const questions = [];
   for (let index = 0; index < warmUp + questionCount; index++) {
-    const [width, height] = imageSizes[index % imageSizes.length];
+    const [width, height] = options.image?.split('x').map(Number) ?? imageSizes[index % imageSizes.length];
     const image = join(scratch, `${rolloutsEach}-${index}.png`);
     await writeFile(image, await drawBars(width, height, between(0, 1e9)));
     const question = sentence(between(20, 50));
