@@ -28,7 +28,7 @@ function useQueueInHand(wanted: boolean): { queue?: string } | undefined {
 export default function ReviewTab({ argument }: { argument?: unknown }): ReactElement | null {
   const { show } = useView();
   const inHand = useQueueInHand(argument === undefined);
-  const target = (argument ?? inHand) as { queue?: string; isNew?: boolean } | undefined;
+  const target: { queue?: string; isNew?: boolean } | undefined = argument ?? inHand;
   const open = (queue?: string, isNew?: boolean): void => show({ tab: 'review', argument: { queue, isNew } });
   if (!target) return null;
   return target.queue === undefined ? (
