@@ -18,18 +18,20 @@ function Figures({ all }: DatasetStatistics): ReactElement {
   const looking =
     progress?.stage === 'Looking for images' ? formatPercent(progress.done / progress.total, 0) : '';
   return (
-    <>
+    <div className="section">
       <Row>
         {tableOneColumns.map(({ key, title, text }) => (
           <Figure key={key} label={title} value={text(all)} />
         ))}
-        <Figure label="Bad lines" value={formatCount(all.skippedLines)} />
-        <Figure
-          label="Missing images"
-          value={images ? formatCount(images.missing) : '–'}
-          detail={images ? `of ${formatCount(images.images)}` : (error?.message ?? `looking… ${looking}`)}
-        />
-        {hasMc && <Figure label="Unsampled steps" value={formatCount(all.unsampledSteps)} />}
+      </Row>
+      <Row>
+        <span>{plural(all.skippedLines, 'bad line')}</span>
+        {hasMc && <span>{plural(all.unsampledSteps, 'unsampled step')}</span>}
+        <span>
+          {images
+            ? `${formatCount(images.missing)} of ${plural(images.images, 'image')} missing`
+            : (error?.message ?? `Looking for images… ${looking}`)}
+        </span>
       </Row>
       {images && images.missing > 0 && (
         <Banner
@@ -41,7 +43,7 @@ function Figures({ all }: DatasetStatistics): ReactElement {
           Could not find {plural(images.missing, 'image')}, such as {images.examples[0]}
         </Banner>
       )}
-    </>
+    </div>
   );
 }
 

@@ -150,8 +150,8 @@ export function Preview(
           <DistributionChart title="Mixture" axis="p(1 − p)" field="mixture" distribution={mixture} />
         </Grid>
       )}
-      {saved.length > 0 && <SavedTable saved={saved} />}
       <SourceTable {...preview} />
+      {saved.length > 0 && <SavedTable saved={saved} />}
     </>
   );
 }
