@@ -31,8 +31,8 @@ function* runsOf({ path, offset, length }: RowBatch): Generator<[Buffer, number,
       const start = offset[first];
       while (
         last + 1 < offset.length &&
-        offset[last + 1] - endOf(last) < bridgedGap &&
-        endOf(last + 1) - start < readAhead
+        (offset[last + 1] === offset[last] ||
+          (offset[last + 1] - endOf(last) < bridgedGap && endOf(last + 1) - start < readAhead))
       )
         last++;
       const size = endOf(last) - start;
@@ -72,10 +72,11 @@ export function visitRows(batch: RowBatch, visitor: RowVisitor): void {
       // A double would make the scanner count in doubles.
       const from = (offset[at] - start) | 0;
       const to = from + length[at];
-      if (scanner.scan(buffer, from, batch.responseEnd[at]) === to && visitor.scanned(at, scanner) !== false)
-        continue;
-      if (parsed?.offset !== offset[at])
+      if (parsed?.offset !== offset[at]) {
+        const scanned = scanner.scan(buffer, from, batch.responseEnd[at]) === to;
+        if (scanned && visitor.scanned(at, scanner) !== false) continue;
         parsed = { ...readIndexedLine(buffer.subarray(from, to), path), offset: offset[at] };
+      }
       if (part[at] >= parsed.rollouts.length) throw changedFileError(path);
       visitor.parsed(at, parsed.rollouts[part[at]], parsed.record);
     }

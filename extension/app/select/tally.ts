@@ -27,7 +27,11 @@ export function rowTotals(
   const kind = new Uint8Array(rowCount);
   const { fileLabel } = columns;
   for (let row = 0, step = 0; row < rowCount; row++) {
-    let [labelled, withScore, positives, negatives, sum] = [0, 0, 0, 0, 0];
+    let labelled = 0;
+    let withScore = 0;
+    let positives = 0;
+    let negatives = 0;
+    let sum = 0;
     for (const end = stepStart[row + 1]; step < end; step++) {
       const score = scores[step];
       if (!Number.isNaN(score)) {
