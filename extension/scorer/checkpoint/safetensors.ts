@@ -57,7 +57,7 @@ export class Safetensors implements Weights {
         `${name} has the shape ${shape.join(' × ')}, but config.json implies ${rows} × ${columns}. Do they belong together?`,
       );
     }
-    const format = numberFormats[dtype];
+    const format = Object.hasOwn(numberFormats, dtype) ? numberFormats[dtype] : undefined;
     if (!format) throw new UserError(`${name} is stored as ${dtype}. Use weights in BF16, F16 or F32.`);
     const [width, widen] = format;
     const rowBytes = columns * width;
