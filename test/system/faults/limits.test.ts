@@ -83,3 +83,9 @@ test('files that unpack past the limit are refused', async () => {
   ])
     expect(listCapped(path).stderr).toContain('unpacks to more than the limit of 256.0 MB');
 });
+
+test('a Parquet row group past the limit is refused before it is decoded', async () => {
+  const path = join(tempFolder(), 'a.parquet');
+  await writeParquet(path, 'SELECT true AS label FROM range(26000000)', 'ROW_GROUP_SIZE 30000000');
+  expect(listCapped(path).stderr).toContain('a smaller row_group_size');
+});

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import type { Dataset } from '../../../extension/app/dataset';
@@ -211,6 +211,12 @@ test('only an image ever leaves the disk, and a missing one says what was tried'
   expect((await lookUp(dataset))[6]).toMatchObject({
     tried: expect.arrayContaining([root, expect.stringContaining('images.zip (unreadable')]),
   });
+});
+
+test('an image file past the limit is not read', async () => {
+  const root = tempFolder({ 'a.jsonl': naming('a.png'), 'a.png': png(1) });
+  truncateSync(join(root, 'a.png'), 65e6);
+  expect(await shownIn(await open(root))).toEqual(['It is larger than the limit of 64.0 MB.']);
 });
 
 test.skipIf(noData)('real data sets show the images that they have', async () => {
