@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { ContentIndex } from '../../corpus/content-index';
 import { portablePath, wordingKey } from '../../corpus/identity';
 import type { ImageFile } from '../../corpus/images/places';
 import type { Job } from '../../domain/job';
@@ -8,7 +7,7 @@ import type { Rollout } from '../../domain/rollout';
 import type { Project } from '../../store/project';
 import type { Dataset } from '../dataset';
 import { ImageHashes } from './image-hashes';
-import { readRows } from './reading';
+import { questionIndex, readRows, type QuestionIndex } from './reading';
 import { layout, readStored, setFolders } from './set-folder';
 
 /** A question to look for. An image that could not be found has only its path. */
@@ -100,7 +99,7 @@ export class LeakFinder {
     if (namesakes) return namesakes;
     namesakes = { all: [], bySizes: new Map(), byPaths: new Map(), doubted: false };
     const { dataset, job } = this;
-    const content = await dataset.content(job);
+    const content = await questionIndex(dataset, job);
     const firsts = firstOfEachQuestion(content, Uint32Array.from(content.wordings.rowsOf(wording)));
     for await (const [row, rollout] of readRows(dataset.corpus, firsts, 'Comparing images', job)) {
       const files = await filesOf(dataset, row, rollout);
@@ -117,7 +116,7 @@ export class LeakFinder {
   }
 }
 
-function firstOfEachQuestion({ questions }: ContentIndex, rows: Uint32Array): Uint32Array {
+function firstOfEachQuestion({ questions }: QuestionIndex, rows: Uint32Array): Uint32Array {
   return rows.filter((row) => questions.firstLike(row) === row);
 }
 
@@ -133,7 +132,7 @@ export async function findLeaks(dataset: Dataset, questions: KnownQuestion[], jo
 /** The questions of any data set, such as a benchmark's file. */
 export async function questionsOf(dataset: Dataset, job: Job): Promise<KnownQuestion[]> {
   const hashes = new ImageHashes(dataset.paths);
-  const firsts = firstOfEachQuestion(await dataset.content(job), dataset.corpus.allRows());
+  const firsts = firstOfEachQuestion(await questionIndex(dataset, job), dataset.corpus.allRows());
   const questions: KnownQuestion[] = [];
   for await (const [row, rollout] of readRows(dataset.corpus, firsts, 'Hashing images', job)) {
     const images = (await filesOf(dataset, row, rollout)).map(async (file, at) => ({

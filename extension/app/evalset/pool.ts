@@ -3,7 +3,7 @@ import type { PlanOptions } from '../../domain/evalset/options';
 import type { Job } from '../../domain/job';
 import type { Dataset } from '../dataset';
 import { evaluateFilter } from '../filter/evaluate';
-import { readRows } from './reading';
+import { questionIndex, readRows } from './reading';
 
 /** What a sample is drawn from. A question goes by the number of its first row in the data set. */
 export interface Pool {
@@ -12,7 +12,7 @@ export interface Pool {
   /** For each stratum, the questions with a rollout in it. */
   strata: number[][];
   stratumOf: (row: number) => number;
-  /** The question's rows that the filter leaves, each distinct rollout once. */
+  /** The question's rows that the filter leaves. */
   rowsOf: (question: number) => number[];
 }
 
@@ -48,7 +48,7 @@ export async function poolOf(
   if (rows.length === 0) throw new UserError('No rollout matches the filter, so there is nothing to draw.');
   const column = balance === 'policy' ? await policyColumn(dataset, job) : corpus.columns.source;
   const stratumOf = (row: number): number => (balance === 'none' ? 0 : column[row]);
-  const { questions, ids } = await dataset.content(job);
+  const { questions } = await questionIndex(dataset, job);
   const allowed = new Uint8Array(corpus.rowCount);
   const firstStratum = new Int32Array(corpus.rowCount).fill(-1);
   const further = new Set<string>();
@@ -66,11 +66,7 @@ export async function poolOf(
     while (strata.length <= stratum) strata.push([]);
     strata[stratum].push(question);
   }
-  const rowsOf = (question: number): number[] => {
-    const seen = new Set<string>();
-    return questions
-      .rowsOf(questions.at(question))
-      .filter((row) => allowed[row] && !seen.has(ids.at(row)) && seen.add(ids.at(row)));
-  };
+  const rowsOf = (question: number): number[] =>
+    questions.rowsOf(questions.at(question)).filter((row) => allowed[row]);
   return { rollouts: rows.length, questions: count, strata, stratumOf, rowsOf };
 }
