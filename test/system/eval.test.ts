@@ -53,6 +53,7 @@ describe.skipIf(noData)("the BIS evaluator's own figures", () => {
       { judges: ['all'], rule: 0.1809, seed: 0 },
       job,
     );
+    await evaluateDataset(dataset, { judges: ['all'], rule: 0.9, seed: 0 }, job);
     const cell = await evaluateFilter(dataset, filters[0].falsePositive, job);
     const byTerms = await evaluateFilter(dataset, 'file-label:negative', job);
     const modelScores = results.flatMap((result) => result.scores);

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Listing } from '../../extension/app/browse/listing';
@@ -182,6 +182,18 @@ describe('an Estimate', () => {
     expect(await report(changed)).toMatchObject({ current: false, corpus, sources: [] });
     const [{ total, missing }] = summariseQueues(changed);
     expect([total + missing, missing > 0]).toEqual([30, true]);
+  });
+
+  test('takes in the labels that another project gave to a copy of its file', async () => {
+    const [here, there] = [await twoSources(), await twoSources()];
+    const { id } = await startEstimate(here.dataset, { size: 12, seed: 1 }, job);
+    cpSync(join(here.folder, '.prm-lens/queues'), join(there.folder, '.prm-lens/queues'), {
+      recursive: true,
+    });
+    const theirs = await openAs(there.folder, 'annotator-b');
+    labelQueue(theirs, await openQueue(theirs, id, job));
+    here.dataset.workbench.project.labels.merge(theirs.workbench.project.labels.history());
+    expect((await report(here.dataset)).labelled).toBe(12);
   });
 
   test('from a newer release, or damaged, is refused by name', async () => {

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { noLabel } from '../../corpus/columns';
 import { UserError } from '../../domain/errors';
 import { cellNames, type CellName } from '../../domain/evaluation/metrics';
@@ -120,6 +121,26 @@ export function defaultJudge(dataset: Dataset): string {
   return key;
 }
 
+/** A view keeps earlier results, so a cell's name must tell its evaluation from the others. */
+function cellFilters(
+  dataset: Dataset,
+  indexes: number[],
+  cellOfStep: Uint8Array,
+  evaluation: string,
+): Record<CellName, string> {
+  const filters = cellNames.map((cell, place) => {
+    const name = `${cell.replace(/[A-Z]/, '-$&').toLowerCase()}s-${hash('sha256', evaluation).slice(0, 6)}`;
+    return [
+      cell,
+      dataset.nameSteps(
+        name,
+        indexes.filter((_, at) => cellOfStep[at] === place),
+      ),
+    ];
+  });
+  return Object.fromEntries(filters) as Record<CellName, string>;
+}
+
 export async function evaluateDataset(
   dataset: Dataset,
   request: EvaluationRequest,
@@ -153,18 +174,13 @@ export async function evaluateDataset(
             `${plural(queued, 'label comes', 'labels come')} from review queues, which favour low MC scores. These figures describe the labelled steps, not the data set.`,
           ]
         : [],
-    filters: models.map(({ name }, model) => {
-      const filters = cellNames.map((cell, place) => {
-        const title = `${name}${model === 0 ? '' : ' (compared)'}: ${cell.replace(/[A-Z]/, ' $&').toLowerCase()}s`;
-        return [
-          cell,
-          dataset.nameSteps(
-            title,
-            indexes.filter((_, at) => cells[model][at] === place),
-          ),
-        ];
-      });
-      return Object.fromEntries(filters) as Record<CellName, string>;
-    }),
+    filters: cells.map((cellOfStep, model) =>
+      cellFilters(
+        dataset,
+        indexes,
+        cellOfStep,
+        JSON.stringify([request.labels, request.rule, request.judges, model]),
+      ),
+    ),
   };
 }
