@@ -71,7 +71,11 @@ export interface ListState {
   complete: boolean;
   /** Where the rollout that was asked after stands. */
   position?: number;
+  /** It comes with the count, which saves a round trip after each filter and sort. */
+  firstPage: ListItem[];
 }
+
+export const listPageSize = 16;
 
 export interface DatasetOptions {
   blind: boolean;

@@ -1,5 +1,5 @@
 import { VSCodeButton, VSCodeCheckbox, VSCodeProgressRing } from '@vscode/webview-ui-toolkit/react';
-import { useState, type ReactElement, type ReactNode } from 'react';
+import { useEffect, useState, type ReactElement, type ReactNode } from 'react';
 import { parseFraction } from '../../extension/domain/wording';
 import './controls.css';
 
@@ -56,8 +56,16 @@ export function IconButton({ icon, label, onClick, pressed, disabled }: IconButt
   );
 }
 
+/** Most waits end before this, and a ring that flashed would be noise. */
+const spinnerDelayMilliseconds = 200;
+
 export function Spinner(): ReactElement {
-  return <VSCodeProgressRing className="spinner" aria-hidden="true" />;
+  const [due, setDue] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setDue(true), spinnerDelayMilliseconds);
+    return () => clearTimeout(timer);
+  }, []);
+  return due ? <VSCodeProgressRing className="spinner" aria-hidden="true" /> : <span className="spinner" />;
 }
 
 interface FieldProps<Value> {

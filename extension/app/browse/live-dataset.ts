@@ -14,7 +14,8 @@ import type { Workbench } from '../workbench';
 import { Listing } from './listing';
 import { unlessProjectFails } from './rollout-view';
 
-const partialMilliseconds = 700;
+/** Each partial snapshot copies the index so far. */
+const partialMilliseconds = 3000;
 
 /** An open editor's data set, which follows its files as they change. */
 export class LiveDataset {

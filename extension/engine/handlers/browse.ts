@@ -8,6 +8,7 @@ import { questionKey } from '../../corpus/identity';
 import { loadImage } from '../../corpus/images/image-bytes';
 import { UserError } from '../../domain/errors';
 import type { browseCalls, RolloutRef } from '../../protocol/calls/browse';
+import { listPageSize } from '../../protocol/views';
 import type { CallContext, EngineFeature } from '../feature';
 
 /** Browsing goes on while the rest of the data set is indexed. */
@@ -47,6 +48,7 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
       const row = reachable ? await findRow(listing.dataset, find, job) : undefined;
       const position = row === undefined ? -1 : listing.rows.indexOf(row);
       return {
+        firstPage: listing.page(0, listPageSize),
         token: listing.token,
         count: listing.rows.length,
         complete: listing.complete && indexed,

@@ -3,13 +3,12 @@ import { memo, type ReactElement } from 'react';
 import { isLowMc } from '../../../extension/domain/mc';
 import { labelNames } from '../../../extension/domain/rollout';
 import { plural } from '../../../extension/domain/wording';
-import type { ListItem, ListState } from '../../../extension/protocol/views';
+import { listPageSize as pageSize, type ListItem, type ListState } from '../../../extension/protocol/views';
 import { call } from '../../host/client';
 import { Icon, type Tone } from '../../ui/controls';
 import { VirtualList } from '../../ui/virtual-list';
 
 const rowHeight = 62;
-const pageSize = 16;
 const [sparkWidth, sparkHeight] = [110, 14];
 
 interface Bar {

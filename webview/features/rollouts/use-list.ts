@@ -3,6 +3,7 @@ import { messageOf } from '../../../extension/domain/errors';
 import type { RolloutRef } from '../../../extension/protocol/calls/browse';
 import type { ListState } from '../../../extension/protocol/views';
 import { call, onNotice } from '../../host/client';
+import { queryClient } from '../../host/queries';
 import type { Desk } from '../inspector/desk';
 
 export interface ListQuery {
@@ -40,6 +41,7 @@ export function useList(request: ListRequest, desk: Desk): List {
       const find = following ? { id: following.id, row: following.row } : at?.rollout;
       const state = await call('list.query', { ...query, find }, { signal: controller.signal });
       if (controller.signal.aborted) return;
+      queryClient.setQueryData(['list.page', state.token, 0], state.firstPage);
       setList({ state, pending: false });
       if (following) {
         if (desk.state.view?.id !== following.id) return;
