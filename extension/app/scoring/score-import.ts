@@ -59,13 +59,12 @@ function matchPredictions(path: string, { corpus }: Dataset): SetResults {
   return matched;
 }
 
-/** Every file is checked before any is stored. Importing again changes nothing. Only predictions need `dataset`. */
-export async function importScores(
-  workbench: Workbench,
+/** Reads files of either format, by set. Only predictions need `dataset`. */
+export async function readScoreFiles(
   files: string[],
   dataset: (path: string) => Promise<Dataset>,
   job: Job,
-): Promise<ScoreImport> {
+): Promise<Map<string, SetResults>> {
   const sets = new Map<string, SetResults>();
   for (const path of files) {
     if (await isJsonList(path)) {
@@ -74,6 +73,17 @@ export async function importScores(
     } else await readScoreLines(path, sets, job);
   }
   if (sets.size === 0) throw new UserError(`There are no scores in ${files.join(', ')}.`);
+  return sets;
+}
+
+/** Every file is checked before any is stored. Importing again changes nothing. */
+export async function importScores(
+  workbench: Workbench,
+  files: string[],
+  dataset: (path: string) => Promise<Dataset>,
+  job: Job,
+): Promise<ScoreImport> {
+  const sets = await readScoreFiles(files, dataset, job);
   const book = workbench.project.scores;
   for (const { set, results } of sets.values()) {
     const hasScore = (rollout: string): boolean =>
