@@ -109,7 +109,7 @@ test('a lead and two annotators go from a sample to an evaluated benchmark', asy
   await b.command('PRM Lens: Open Eval Set');
   await b.pick('bench: annotator-b');
   const shareB = await viewWith(b, '.picture img');
-  // Negative on the first step of every rollout, so that twelve steps differ, and one skip.
+  // Negative on the first step of every rollout, so that those steps are disputed, and one skip.
   for (let rollout = 0; rollout < 11; rollout++) await type(b, '3', 'Shift+Digit1');
   await says(shareB, '11 of 12 rollouts done');
   await answerPrompt(b, shareB, 's', 'The picture is unreadable');

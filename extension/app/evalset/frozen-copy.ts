@@ -5,8 +5,10 @@ import { rolloutId, wordingKey } from '../../corpus/identity';
 import { loadImage } from '../../corpus/images/image-bytes';
 import { fileLabel } from '../../corpus/source-files';
 import { messageOf, UserError } from '../../domain/errors';
+import { maxSetSize } from '../../domain/evalset/options';
 import type { PlannedRollout } from '../../domain/evalset/plan';
 import type { Rollout } from '../../domain/rollout';
+import { formatCount } from '../../domain/wording';
 import { parseRecord, readRecord } from '../../formats/line';
 import { visualProcessBenchRow } from '../../formats/visual-process-bench';
 import type { Dataset } from '../dataset';
@@ -15,6 +17,9 @@ import { layout } from './set-folder';
 
 /** An image is named by its content, so that its name tells nothing of where it came from. */
 export const frozenImagePattern = /^images\/[0-9a-f]{32}\.(png|jpg|gif|webp|bmp)$/;
+
+/** Gold items, and the rest of the last question, come on top of a set's size. */
+const maxLines = 3 * maxSetSize;
 
 export interface LoadedQuestion extends KnownQuestion {
   images: { path: string; size: number; sha256: string; frozen: string; bytes: Buffer }[];
@@ -43,7 +48,9 @@ export function blindLine({ question, images, answer, steps }: Rollout): string 
 
 /** The rollouts of a frozen file, which may name no image but the set's own. */
 export function readFrozen(bytes: Buffer, name: string): Rollout[] {
-  const lines = bytes.toString().split('\n');
+  const lines = bytes.toString().split('\n', maxLines + 1);
+  if (lines.length > maxLines)
+    throw new UserError(`${name} has more than the limit of ${formatCount(maxLines)} lines.`);
   return lines.flatMap((line, at) => {
     try {
       const rollouts = line.trim() === '' ? [] : readRecord(parseRecord(Buffer.from(line))).rollouts;

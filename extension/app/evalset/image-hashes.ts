@@ -26,5 +26,6 @@ export class ImageHashes {
 
   async save(): Promise<void> {
     if (this.grown) await writeCached(this.key, this.known);
+    this.grown = false;
   }
 }

@@ -20,6 +20,7 @@ import { checked } from './stored-files';
 
 const packLimits = {
   entries: 4 * maxSetSize,
+  briefBytes: 10_000_000,
   textBytes: 200_000_000,
   /** How much more than its own size a pack may unpack to. Images hardly compress, so this is its text. */
   growthBytes: 400_000_000,
@@ -44,7 +45,8 @@ async function listEntries(zip: yauzl.ZipFile, packBytes: number): Promise<Map<s
     const isImage = frozenImagePattern.test(name);
     if (!isImage && !Object.values(packEntries).includes(name))
       throw new Error(`it holds ${name}, which is no part of a pack`);
-    const limit = isImage ? limits.imageBytes : packLimits.textBytes;
+    const textLimit = name === packEntries.brief ? packLimits.briefBytes : packLimits.textBytes;
+    const limit = isImage ? limits.imageBytes : textLimit;
     if (size > limit) throw new Error(`its ${name} is larger than the limit of ${formatBytes(limit)}`);
     if ((total += size) > packBytes + packLimits.growthBytes)
       throw new Error(
@@ -69,10 +71,8 @@ async function readPack(zip: yauzl.ZipFile, packBytes: number): Promise<Pack> {
   const rollouts = readFrozen(await read(packEntries.rollouts), packEntries.rollouts);
   if (rollouts.length === 0 || rollouts.length !== sumOf(brief.splits, (split) => split.rollouts))
     throw new Error('its splits do not match its rollouts');
-  const votes = (await read(packEntries.votes))
-    .toString()
-    .split('\n')
-    .flatMap((line) => (line === '' ? [] : [parseLabelEvent(Buffer.from(line))]));
+  const voteLines = (await read(packEntries.votes)).toString().matchAll(/[^\n]+/g);
+  const votes = Array.from(voteLines, ([line]) => parseLabelEvent(Buffer.from(line)));
   const steps = new Map(rollouts.map((rollout) => [rolloutId(rollout), rollout.steps.length]));
   checkReturn(votes, packEntries.votes, brief.set, new Map([[brief.annotator, steps]]));
   const images = [...new Set(rollouts.flatMap((rollout) => rollout.images))];

@@ -23,17 +23,14 @@ async function policyColumn(dataset: Dataset, job: Job): Promise<Uint16Array> {
   const known = policyColumns.get(dataset);
   if (known) return known;
   const { corpus } = dataset;
-  const naming = new Set(
-    corpus.files.filter(({ firstRow, rowCount }) => rowCount > 0 && corpus.read(firstRow).policyModel),
-  );
-  if (naming.size === 0) throw new UserError('This data set names no policy model. Balance it by source.');
-  const rows = corpus.allRows().filter((row) => naming.has(corpus.fileOf(row)));
+  const rows = corpus.allRows();
   const column = new Uint16Array(corpus.rowCount);
   const numbers = new Map([['', 0]]);
   for await (const [row, { policyModel = '' }] of readRows(corpus, rows, 'Reading policy models', job)) {
     column[row] = numbers.get(policyModel) ?? numbers.size;
     numbers.set(policyModel, column[row]);
   }
+  if (numbers.size === 1) throw new UserError('This data set names no policy model. Balance it by source.');
   policyColumns.set(dataset, column);
   return column;
 }

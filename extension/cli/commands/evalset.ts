@@ -65,7 +65,7 @@ function addPlanCommand(evalset: Command): void {
     .option(
       '--gold <rollouts>',
       `hidden gold items (default: none, or ${defaultGoldFromFile} with --gold-from)`,
-      whole(0),
+      whole(0, maxSetSize),
     )
     .option('--gold-from <file>', 'labelled rollouts to take them from; else you answer them in the editor')
     .option('--guideline <file>', 'Markdown, in place of the default guideline')

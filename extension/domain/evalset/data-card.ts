@@ -1,4 +1,5 @@
 import type { StepLabel } from '../rollout';
+import { escapeMarkdown, toMarkdown } from '../table-text';
 import { formatCount, formatPercent, plural } from '../wording';
 import { matrixLabels, type Agreement } from './agreement';
 import { groupBy, sumOf } from './grouping';
@@ -10,13 +11,8 @@ export interface ShippedRollout extends PlannedRollout {
   labels: StepLabel[];
 }
 
-/** Names come from data sets, and must not become Markdown or HTML. */
-function asText(text: string): string {
-  return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>|&~]|\b_|_\b/g, '\\$&');
-}
-
 function table(head: string[], rows: string[][]): string {
-  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  return toMarkdown([head, ...rows]).trimEnd();
 }
 
 function counts(title: string, shipped: ShippedRollout[], keyOf: (each: ShippedRollout) => string): string {
@@ -24,21 +20,21 @@ function counts(title: string, shipped: ShippedRollout[], keyOf: (each: ShippedR
     const labels = rollouts.flatMap((rollout) => rollout.labels);
     const questions = new Set(rollouts.map(({ question }) => question)).size;
     const byLabel = matrixLabels.map((label) => labels.filter((each) => each === label).length);
-    return [asText(key), ...[questions, rollouts.length, labels.length, ...byLabel].map(formatCount)];
+    return [key, ...[questions, rollouts.length, labels.length, ...byLabel].map(formatCount)];
   });
   return table([title, 'Questions', 'Rollouts', 'Steps', 'Positive', 'Neutral', 'Negative'], rows.sort());
 }
 
 function samplingSection({ options, sampling }: Plan): string[] {
   const balance = { source: 'balanced by source', policy: 'balanced by policy model', none: 'uniformly' };
-  const filter = options.filter.trim() ? ` that matched the filter "${asText(options.filter)}"` : '';
+  const filter = options.filter.trim() ? ` that matched the filter "${escapeMarkdown(options.filter)}"` : '';
   return [
     '## Sampling',
-    `Whole questions were drawn with seed ${options.seed}, ${balance[options.balance]}, from ${plural(sampling.rollouts, 'rollout')} of ${plural(sampling.questions, 'question')}${filter}, until there were ${formatCount(options.size)} rollouts or no more. ${plural(sampling.withoutImages, 'question')} with a missing image had to be passed over.`,
-    asText(describeLeakCheck(sampling)),
+    `Whole questions were drawn with seed ${options.seed}, ${balance[options.balance]}, from ${plural(sampling.rollouts, 'rollout')} of ${plural(sampling.questions, 'question')}${filter}, until there were ${formatCount(options.size)} rollouts or no more. Questions passed over for a missing image: ${formatCount(sampling.withoutImages)}.`,
+    escapeMarkdown(describeLeakCheck(sampling)),
     table(
       ['Drawn from', 'Bytes'],
-      sampling.files.map(({ name, bytes }) => [asText(name), formatCount(bytes)]),
+      sampling.files.map(({ name, bytes }) => [name, formatCount(bytes)]),
     ),
   ];
 }
@@ -49,7 +45,7 @@ function labellingSection(plan: Plan, report: SetReport, alias: (name: string) =
   const sentBack = sumOf(plan.splits, ({ verdicts }) => verdicts.filter((each) => !each.accepted).length);
   return [
     '## Labelling',
-    `Each rollout went to ${plan.options.overlap} of ${plural(annotators.length, 'annotator')} on average, who saw no score and no other person's label. The lead accepted ${formatCount(accepted)} of ${plural(splits.length, 'split')}, and sent one back ${plural(sentBack, 'time')}. The annotators' votes alone settled ${plural(steps.agreed, 'step')}, and the lead settled ${formatCount(steps.decided)}.`,
+    `Each rollout went to ${plan.options.overlap} of ${plural(annotators.length, 'annotator')} on average, who saw no score and no other person's label. The lead accepted ${formatCount(accepted)} of ${plural(splits.length, 'split')}, and sent splits back ${plural(sentBack, 'time')}. The annotators' votes alone settled ${plural(steps.agreed, 'step')}, and the lead settled ${formatCount(steps.decided)}.`,
     table(
       ['Annotator', 'Steps labelled', 'Rollouts skipped', 'Gold steps', 'Gold accuracy'],
       annotators.map(({ annotator, labelledSteps, skipped, gold }) => [
@@ -72,10 +68,10 @@ function agreementSection({ agreement }: SetReport, alias: (name: string) => str
   const names = ['Positive', 'Neutral', 'Negative'];
   return [
     '## Agreement',
-    "From the annotators' labels on all planned rollouts, before adjudication. α is Krippendorff's, nominal, over the steps with at least two labels; its interval is a bootstrap over questions.",
+    "From the annotators' labels on all planned rollouts, before adjudication. α is Krippendorff's, nominal, over the steps with at least two labels; its interval is a bootstrap over questions. The confusion matrix adds all pairs, with the first of each in its rows.",
     table(
       ['Source', 'Steps', 'α', '95 % interval'],
-      [alphaRow('All', agreement), ...agreement.sources.map((each) => alphaRow(asText(each.source), each))],
+      [alphaRow('All', agreement), ...agreement.sources.map((each) => alphaRow(each.source, each))],
     ),
     table(
       ['Pair', 'Steps', "Cohen's κ"],
@@ -88,7 +84,7 @@ function agreementSection({ agreement }: SetReport, alias: (name: string) => str
         ]),
     ),
     table(
-      ['First of a pair \\ second', ...names],
+      ['Label', ...names],
       agreement.confusion.map((row, at) => [names[at], ...row.map(formatCount)]),
     ),
   ];
@@ -104,7 +100,7 @@ export function dataCard(
   const alias = (name: string): string => `Annotator ${plan.options.annotators.indexOf(name) + 1}`;
   const { version, text } = plan.guidelines[plan.guidelines.length - 1];
   const sections = [
-    `# ${asText(plan.set.name)}`,
+    `# ${escapeMarkdown(plan.set.name)}`,
     "Solutions with a label on every step, in VisualProcessBench's layout. In `response.process_correctness`, 1 is positive (correct), 0 is neutral and -1 is negative (wrong).",
     '## Counts',
     counts('File', shipped, ({ part }) => `${part}.jsonl`),

@@ -15,7 +15,7 @@ export function describeLeakCheck({ leakCheck }: Sampling): string {
   if (!leakCheck) return 'It was not checked for leaks against a training corpus.';
   const { against, rollouts, replaced, drawnFrom, unchecked } = leakCheck;
   return [
-    `It was checked for leaks against ${against} (${plural(rollouts, 'rollout')}): ${plural(replaced, 'leaked question')} passed over.`,
+    `It was checked for leaks against ${against} (${plural(rollouts, 'rollout')}): ${replaced > 0 ? `${plural(replaced, 'leaked question')} had to be passed over` : 'no question had to be passed over'}.`,
     drawnFrom > 0 &&
       `It was drawn from that corpus, where ${plural(drawnFrom, 'rollout')} must now stay out of training.`,
     unchecked > 0 &&

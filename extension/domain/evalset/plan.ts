@@ -15,7 +15,7 @@ export const planOptionsSchema = z.object({
   annotators: z.array(z.string()),
   overlap: z.number().min(1),
   splitSize: z.int().min(1),
-  gold: count,
+  gold: count.max(maxSetSize),
 }) satisfies z.ZodType<PlanOptions>;
 
 const plannedRollout = z.object({

@@ -189,6 +189,7 @@ test('a pack that escapes its folder, is oversized or is damaged is refused, and
     [await edited('pack.json', '"bench"', '".."'), 'not a plain name'],
     [await edited('rollouts.jsonl', image, '../../photo.png'), 'lies outside the set'],
     [await claiming(2e9), 'larger than the limit of 64.0 MB'],
+    [await zipped({ 'rollouts.jsonl': '\n'.repeat(2e5) }), 'limit of 150,000 lines'],
     [await claiming(10), 'too many bytes'],
     [await zipped({ [image]: picture(4242) }), 'is damaged'],
     [await zipped({ [image]: undefined }), `lacks ${image}`],

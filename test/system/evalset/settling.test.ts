@@ -121,7 +121,7 @@ test('the export has dev and test apart, hashes that hold, and a card without na
   const card = read('README.md');
   for (const part of [
     '| test.jsonl | 6 | 12 | 36 | 12 | 12 | 12 |',
-    '| \\<b\\>shapes\\|x | 4 | 8 |',
+    '| \\<b>shapes\\|x | 4 | 8 |',
     '| All | 48 | 1.000 |',
     'seed 0, balanced by source',
     hash('sha256', read('test.jsonl')),

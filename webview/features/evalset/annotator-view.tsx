@@ -1,4 +1,4 @@
-import { useEffect, type ReactElement } from 'react';
+import { useEffect, useState, type ReactElement } from 'react';
 import type { ShareProgress } from '../../../extension/domain/evalset/reports';
 import { formatCount, plural } from '../../../extension/domain/wording';
 import { runCommand } from '../../host/client';
@@ -47,7 +47,17 @@ function Advice({
   at: SetDesk;
   share: ShareProgress & { packed: boolean };
 }): ReactElement | null {
-  const { done, rollouts, splits, packed } = share;
+  const { done, rollouts, splits, packed, guideline } = share;
+  const [read, setRead] = useState(1);
+  if (at.guidelineOpen && read !== guideline.version) setRead(guideline.version);
+  if (done > 0 && read < guideline.version) {
+    return (
+      <Banner kind="info">
+        The lead has revised <LinkButton onClick={() => at.showGuideline(true)}>the guideline</LinkButton>,
+        which is now at version {guideline.version}.
+      </Banner>
+    );
+  }
   if (done === 0) {
     return (
       <Banner kind="info">

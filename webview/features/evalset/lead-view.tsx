@@ -19,11 +19,16 @@ const deskTitles = {
 
 export function LeadView({ revision, place }: { revision?: string; place?: LeadPlace }): ReactElement {
   const { show } = useView();
-  const state = useCall('evalset.report', { revision }, { topics: ['evalset'], keepPrevious: true });
+  // Only an audit shows running figures. At the other desks, a new report after each label would slow the keys.
+  const following = !place || place.kind === 'audit';
+  const state = useCall('evalset.report', following ? { revision } : {}, {
+    topics: ['evalset'],
+    keepPrevious: true,
+  });
   const go = (argument?: LeadPlace): void => show({ argument });
   const tabs: (LeadPlace | undefined)[] = [undefined, { kind: 'disputed' }, { kind: 'all' }];
   if (!tabs.some((tab) => tab?.kind === place?.kind)) tabs.push(place);
-  const disputed = state.data?.steps.disputed ?? 0;
+  const disputed = (following && state.data?.steps.disputed) || 0;
   return (
     <>
       <div className="tab-bar">
