@@ -5,12 +5,11 @@ import { rowsWhere } from '../filter/mask';
 import { nameOf, numberTest, type FilterFeature, type FilterTerm } from '../filter/term';
 import { firstError } from './overview';
 import { savedRows, savedSelectionNames } from './saved-selections';
-import { tiedRows, type Selection } from './selection';
 
-/** What each data set's Select tab last showed. */
-export const previewed = new WeakMap<Dataset, Selection>();
+/** What each data set's Select tab last showed, as 1 for each row. */
+export const previewed = new WeakMap<Dataset, Record<'selected' | 'tied', () => Uint8Array>>();
 
-function previewTerm(value: string, help: string, rowsOf: (selection: Selection) => Uint8Array): FilterTerm {
+function previewTerm(value: 'selected' | 'tied', help: string): FilterTerm {
   return {
     field: 'is',
     value,
@@ -20,7 +19,7 @@ function previewTerm(value: string, help: string, rowsOf: (selection: Selection)
       const selection = previewed.get(dataset);
       if (!selection)
         throw new UserError(`"is:${value}" follows the preview in the Select tab. Open that first.`);
-      return { level: 'row', bits: rowsOf(selection) };
+      return { level: 'row', bits: selection[value]() };
     },
   };
 }
@@ -37,12 +36,8 @@ export const selectFilters: FilterFeature = {
         bits: await savedRows(dataset, nameOf(clause), job),
       }),
     },
-    previewTerm('selected', "The Select tab's preview keeps the rollout", ({ kept }) => kept),
-    previewTerm(
-      'tied',
-      "The rollout has the score at its source's cut in the Select tab's preview",
-      tiedRows,
-    ),
+    previewTerm('selected', "The Select tab's preview keeps the rollout"),
+    previewTerm('tied', "The rollout has the score at its source's cut in the Select tab's preview"),
     {
       field: 'first-error',
       help: "The position of the rollout's first negative step, from 1",

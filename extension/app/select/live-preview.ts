@@ -10,7 +10,7 @@ import { previewed } from './filter-terms';
 import { findPool } from './pool';
 import { overlapOf, Previewer } from './preview';
 import { savedSelection, savedSelectionNames } from './saved-selections';
-import type { Selection } from './selection';
+import { tiedRows, type Selection } from './selection';
 import { wordCounts } from './statistics';
 
 const previewers = new WeakMap<Dataset, { key: string; previewer: Previewer }>();
@@ -73,7 +73,7 @@ export async function livePreview(
 ): Promise<SelectionPreview & { saved: SavedOverlap[] }> {
   const previewer = await previewerFor(dataset, spec, job);
   const { selection } = previewer.select(spec);
-  previewed.set(dataset, selection);
+  previewed.set(dataset, { selected: () => selection.kept, tied: () => tiedRows(selection) });
   return { ...previewer.preview(spec), saved: await savedOverlaps(dataset, selection, job) };
 }
 

@@ -7,11 +7,11 @@ import { rowsBetween } from './row-places';
 import { countsOf, leftOutOf, scoreAtCut, selectFrom, type Selection } from './selection';
 import { rowTotals, tableOne } from './tally';
 
-export const figureBins = 20;
-export const figureTerms = { reliability: 1, mixture: 0.25 };
+const figureBins = 20;
+const figureTerms = { reliability: 1, mixture: 0.25 };
 
 /** The last bin holds the maximum too. The small shift keeps a value such as 0.15 out of the bin below. */
-export function binOf(value: number, max: number, bins: number): number {
+function binOf(value: number, max: number, bins: number): number {
   return Math.max(0, Math.min(bins - 1, Math.floor((value / max) * bins + 1e-9)));
 }
 
@@ -25,9 +25,13 @@ function histogram(values: Float64Array, rows: Uint32Array, max: number): number
 }
 
 export function overlapOf(kept: Uint8Array, other: Uint8Array): Overlap {
-  const counts = new Uint32Array(4);
-  for (let row = 0; row < kept.length; row++) counts[kept[row] + 2 * other[row]]++;
-  return { onlyHere: counts[1], onlyThere: counts[2], both: counts[3] };
+  let [here, there, both] = [0, 0, 0];
+  for (let row = 0; row < kept.length; row++) {
+    here += kept[row];
+    there += other[row];
+    both += kept[row] & other[row];
+  }
+  return { both, onlyHere: here - both, onlyThere: there - both };
 }
 
 /** Previews selections from one pool, keeping what a change of α or of the method leaves as it is. */

@@ -5,14 +5,8 @@ import { UserError } from '../../domain/errors';
 import type { CauseCount } from '../../domain/export-report';
 import type { Job } from '../../domain/job';
 import { seededRandom } from '../../domain/random';
-import {
-  drawsAtRandom,
-  keepTopShare,
-  methodNames,
-  type Cut,
-  type Ranking,
-  type SelectionSpec,
-} from '../../domain/selection';
+import { drawsAtRandom, methodNames, type Ranking, type SelectionSpec } from '../../domain/selection';
+import { keepTopShare, type Cut } from '../../domain/top-share';
 import type { Dataset } from '../dataset';
 import { findPool, type Pool, type RowsWithCause } from './pool';
 
@@ -68,14 +62,15 @@ function keysOf(pool: Pool, ranking: Ranking, { from, to }: Source): Float64Arra
   const { method, alpha, seed = 0 } = ranking;
   const { mixture, reliability, meanMc } = pool.terms;
   const { eligible, corpus } = pool;
-  const keys = drawsAtRandom(method) ? drawsOf(corpus, seed).slice(from, to) : new Float64Array(to - from);
+  const start = drawsAtRandom(method) ? drawsOf(corpus, seed) : method === 'low-mc' ? meanMc : reliability;
+  const keys = start.slice(from, to);
+  if (method === 'bis')
+    for (let at = 0; at < keys.length; at++) keys[at] = bisScore(mixture[from + at], keys[at], alpha);
+  if (method === 'low-mc') for (let at = 0; at < keys.length; at++) keys[at] = -keys[at];
+  if (method === 'mixed') for (let at = 0; at < keys.length; at++) keys[at] += +(mixture[from + at] > 0);
   const scoreNeeded = needsScores(pool, ranking);
-  for (let row = from, at = 0; row < to; row++, at++) {
-    if (eligible[row] === 0 || (scoreNeeded && Number.isNaN(meanMc[row]))) keys[at] = NaN;
-    else if (method === 'bis') keys[at] = bisScore(mixture[row], reliability[row], alpha);
-    else if (method === 'low-mc') keys[at] = -meanMc[row];
-    else if (method === 'reliable') keys[at] = reliability[row];
-    else if (method === 'mixed' && mixture[row] > 0) keys[at] += 1;
+  for (let row = from; row < to; row++) {
+    if (eligible[row] === 0 || (scoreNeeded && Number.isNaN(meanMc[row]))) keys[row - from] = NaN;
   }
   return keys;
 }

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { keepTopShare, selectionNameFault } from '../../../extension/domain/selection';
+import { selectionNameFault } from '../../../extension/domain/selection';
+import { keepTopShare } from '../../../extension/domain/top-share';
 
 test('the top share is what a stable sort gives, with ties in order or by their own keys', () => {
   const key = fc.oneof(fc.constantFrom(0, 0.05, 0.05, NaN), fc.double({ min: -1, max: 1 }));
-  const rows = fc.array(fc.tuple(key, fc.nat(5)), { maxLength: 80, size: 'max' });
+  const rows = fc.array(fc.tuple(key, fc.nat(5)), { maxLength: 300, size: 'max' });
   fc.assert(
     fc.property(rows, fc.integer({ min: 1, max: 100 }), fc.boolean(), (pairs, percent, seeded) => {
       const ranked = pairs
@@ -25,13 +26,21 @@ test('the top share is what a stable sort gives, with ties in order or by their 
         tiedKept: tiedIn(top),
       });
     }),
-    { seed: 4, numRuns: 1000 },
+    { seed: 4, numRuns: 300 },
   );
 });
 
-test('keys that rise and fall, which mislead a middle pivot, are still cut rightly', () => {
-  const keys = new Float64Array(100_000).map((_, at) => Math.min(at, 99_999 - at));
-  expect(keepTopShare(keys, 0.9, new Uint8Array(keys.length))).toMatchObject({ key: 5000, kept: 90_000 });
+test.each([
+  ['that halve', (at: number) => 2 ** -at],
+  ['too close to scale', (at: number) => (1000 - at) * Number.MIN_VALUE],
+  ['too far apart to scale', (at: number) => (500 - at) * 3e305],
+])('keys %s are cut rightly', (_, keyAt) => {
+  const keys = new Float64Array(1000).map((_, at) => keyAt(at));
+  expect(keepTopShare(keys, 0.9, new Uint8Array(1000))).toMatchObject({
+    key: keyAt(899),
+    kept: 900,
+    tied: 1,
+  });
 });
 
 test("a selection's name cannot leave its folder", () => {
