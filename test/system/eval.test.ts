@@ -36,6 +36,11 @@ describe.skipIf(noData)("the BIS evaluator's own figures", () => {
     expectPublished(await evalJson([predictions, '--threshold', threshold])),
   );
 
+  test('come from the data set with that file, and no project', async () => {
+    const data = dataPath('visualprocessbench/scoring.jsonl');
+    expectPublished(await evalJson([data, '--scores', predictions, '--threshold', '0.1809']));
+  });
+
   test('come from the data set with a score set, whose confusion cells open their steps', async () => {
     const rows = parseJsonLines(readFileSync(dataPath('visualprocessbench/scoring.jsonl'), 'utf8'));
     const { dataset, folder } = await projectWith({ bench: rows });

@@ -5,38 +5,25 @@ import { cellNames, type CellName } from '../../domain/evaluation/metrics';
 import type { EvaluationReport } from '../../domain/evaluation/report';
 import type { Job } from '../../domain/job';
 import { plural } from '../../domain/wording';
-import type { Choice, EvaluationChoices } from '../../protocol/review-views';
+import type { EvaluationChoices } from '../../protocol/review-views';
 import type { Dataset } from '../dataset';
 import { forEachMarkedRow } from '../labels/label-columns';
-import { chosenScoreSet, modelColumns } from '../model-scores';
+import { judgeChoices, loadJudge, type JudgeRef } from './judges';
 import { judge, type Judging } from './judging';
 import { projectVerdicts } from './verdicts';
 
 export interface EvaluationRequest extends Judging {
   /** `file`, `project`, or an annotator's name. */
   labels?: string;
-  /** `mc`, `mc-label`, or a score set's key or name. The second, if any, is compared with the first. */
-  judges: string[];
+  /** The second, if any, is compared with the first. */
+  judges: JudgeRef[];
 }
 
 const fileLabels = { id: 'file', name: "the file's labels" };
 const projectLabels = { id: 'project', name: "this project's labels" };
-const mcJudges = [
-  { id: 'mc-label', name: 'MC label (k > 0)' },
-  { id: 'mc', name: 'MC score' },
-];
 
 const hasFileLabels = ({ corpus }: Dataset): boolean =>
   corpus.columns.fileLabel.some((label) => label !== noLabel);
-
-/** The score set that the editor shows comes first. Made-up scores are offered only where they were made up. */
-function scoreSetChoices(dataset: Dataset): Choice[] {
-  const chosen = chosenScoreSet(dataset);
-  const others = dataset.workbench.project.scores
-    .sets()
-    .filter(({ key, kind }) => key !== chosen?.key && kind !== 'synthetic');
-  return [chosen ?? [], others].flat().map(({ key, name }) => ({ id: key, name }));
-}
 
 export async function evaluationChoices(dataset: Dataset, job: Job): Promise<EvaluationChoices> {
   const annotators = new Set<string>();
@@ -50,7 +37,7 @@ export async function evaluationChoices(dataset: Dataset, job: Job): Promise<Eva
       each.length > 0 ? projectLabels : [],
       each.length > 1 ? each : [],
     ].flat(),
-    judges: [...scoreSetChoices(dataset), ...(dataset.corpus.hasMc ? mcJudges : [])],
+    judges: judgeChoices(dataset),
   };
 }
 
@@ -81,44 +68,6 @@ async function humanLabels(dataset: Dataset, id: string, job: Job): Promise<Huma
     disputed: verdicts.filter((verdict) => verdict.label === undefined).length,
     queued: new Set(queued.map(({ index }) => index)),
   };
-}
-
-async function scoresOf(
-  dataset: Dataset,
-  id: string,
-  job: Job,
-): Promise<{ name: string; scores: Float64Array }> {
-  const { corpus, workbench } = dataset;
-  const mc = mcJudges.find((each) => each.id === id);
-  if (mc) {
-    const scores = corpus.columns.score.map((_, step) => corpus.measuredMc(step));
-    return {
-      name: mc.name,
-      scores: id === 'mc' ? scores : scores.map((score) => Math.sign(Math.max(0, score))),
-    };
-  }
-  const sets = workbench.project.scores.sets();
-  const found = sets.filter(({ key, name }) => key === id || name === id);
-  if (found.length > 1)
-    throw new UserError(
-      `Several score sets are named "${id}". Give a key: ${found.map(({ key }) => key).join(', ')}.`,
-    );
-  if (found.length === 0) {
-    const known = [...sets.map(({ name }) => `"${name}"`), ...mcJudges.map((each) => each.id)].join(', ');
-    throw new UserError(
-      `There is no score set "${id}". There are ${known}. Scores in a file must be imported first.`,
-    );
-  }
-  // A scoring job may add to these columns while the evaluation pauses.
-  return { name: found[0].name, scores: (await modelColumns(dataset, found[0].key, job)).score.slice() };
-}
-
-/** The newest model's scores, else MC itself. */
-export function defaultJudge(dataset: Dataset): string {
-  const key = chosenScoreSet(dataset)?.key ?? (dataset.corpus.hasMc ? 'mc-label' : undefined);
-  if (key === undefined)
-    throw new UserError('There are no scores to judge. Score the rollouts with a model, or import scores.');
-  return key;
 }
 
 /** A view keeps earlier results, so a cell's name must tell its evaluation from the others. */
@@ -153,7 +102,7 @@ export async function evaluateDataset(
     job,
   );
   const models = [];
-  for (const id of request.judges) models.push(await scoresOf(dataset, id, job));
+  for (const ref of request.judges) models.push(await loadJudge(dataset, ref, job));
   const { questions } = await dataset.content(job);
   const columns = {
     stepStart: corpus.stepStart,

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UserError } from '../../domain/errors';
 import type { EvaluationReport } from '../../domain/evaluation/report';
@@ -37,9 +38,12 @@ async function runEvaluation(
       );
     return evaluatePredictions([paths, options.against ?? []].flat(), judging, job);
   }
-  const { defaultJudge, evaluateDataset } = await import('../../app/review/evaluate-dataset');
+  const { evaluateDataset } = await import('../../app/review/evaluate-dataset');
+  const { defaultJudge } = await import('../../app/review/judges');
   const dataset = await open(paths);
-  const judges = [options.scores ?? defaultJudge(dataset), options.against ?? []].flat();
+  const judges = [options.scores ?? defaultJudge(dataset), options.against ?? []]
+    .flat()
+    .map((name) => (statSync(name, { throwIfNoEntry: false })?.isFile() ? { file: name } : name));
   return evaluateDataset(dataset, { ...judging, judges, labels: options.labels }, job);
 }
 
@@ -50,7 +54,10 @@ export function addEvalCommand(program: Command): void {
     "judge the BIS evaluator's predictions file, or a data set's scores, against human labels",
   )
     .option('--threshold <rule>', 'a number, cross-validated, or tuned-on-test', thresholdOption, 0.5)
-    .option('--scores <name>', 'for a data set: a score set, mc, or mc-label (default: the newest score set)')
+    .option(
+      '--scores <name>',
+      'for a data set: a score set, a file of scores, mc, or mc-label (default: the newest score set)',
+    )
     .option('--against <name>', 'a second score set or predictions file, to compare with a paired interval')
     .option(
       '--labels <whose>',

@@ -1,0 +1,82 @@
+import { UserError } from '../../domain/errors';
+import type { Job } from '../../domain/job';
+import type { Choice } from '../../protocol/review-views';
+import type { Dataset } from '../dataset';
+import { chosenScoreSet, modelColumns } from '../model-scores';
+
+/** `mc`, `mc-label`, a stored score set's key or name, or a file of scores. */
+export type JudgeRef = string | { file: string };
+
+/** A score for each step of the data set, and NaN where there is none. */
+interface Judge {
+  name: string;
+  scores: Float64Array;
+}
+
+const mcJudges = [
+  { id: 'mc-label', name: 'MC label (k > 0)' },
+  { id: 'mc', name: 'MC score' },
+];
+
+/** The score set that the editor shows comes first. Made-up scores are offered only where they were made up. */
+export function judgeChoices(dataset: Dataset): Choice[] {
+  const chosen = chosenScoreSet(dataset);
+  const others = dataset.workbench.project.scores
+    .sets()
+    .filter(({ key, kind }) => key !== chosen?.key && kind !== 'synthetic');
+  const sets = [chosen ?? [], others].flat().map(({ key, name }) => ({ id: key, name }));
+  return [...sets, ...(dataset.corpus.hasMc ? mcJudges : [])];
+}
+
+export function defaultJudge(dataset: Dataset): string {
+  const first = judgeChoices(dataset).at(0);
+  if (!first)
+    throw new UserError(
+      'There are no scores to judge. Score the rollouts with a model, or name a file of scores.',
+    );
+  return first.id;
+}
+
+async function fileJudge(dataset: Dataset, file: string, job: Job): Promise<Judge> {
+  const { corpus } = dataset;
+  const { readScoreFiles } = await import('../scoring/score-import');
+  const sets = [...(await readScoreFiles([file], () => Promise.resolve(dataset), job)).values()];
+  if (sets.length > 1)
+    throw new UserError(`${file} holds ${sets.length} score sets. Import it, and name one of them.`);
+  const { ids } = await dataset.content(job);
+  const scores = new Float64Array(corpus.stepCount).fill(NaN);
+  for (const [id, result] of sets[0].results) {
+    for (const row of ids.rowsOf(id)) {
+      if (result.scores?.length === corpus.columns.steps[row])
+        scores.set(result.scores, corpus.stepStart[row]);
+    }
+  }
+  return { name: sets[0].set.name, scores };
+}
+
+async function storedJudge(dataset: Dataset, id: string, job: Job): Promise<Judge> {
+  const sets = dataset.workbench.project.scores.sets();
+  const found = sets.filter(({ key, name }) => key === id || name === id);
+  if (found.length > 1)
+    throw new UserError(
+      `Several score sets are named "${id}". Give a key: ${found.map(({ key }) => key).join(', ')}.`,
+    );
+  if (found.length === 0) {
+    const known = [...sets.map(({ name }) => `"${name}"`), ...mcJudges.map((each) => each.id)].join(', ');
+    throw new UserError(`There is no score set or file "${id}". The score sets are ${known}.`);
+  }
+  // A scoring job may add to these columns while the evaluation pauses.
+  return { name: found[0].name, scores: (await modelColumns(dataset, found[0].key, job)).score.slice() };
+}
+
+export async function loadJudge(dataset: Dataset, ref: JudgeRef, job: Job): Promise<Judge> {
+  if (typeof ref !== 'string') return fileJudge(dataset, ref.file, job);
+  const mc = mcJudges.find(({ id }) => id === ref);
+  if (!mc) return storedJudge(dataset, ref, job);
+  const { corpus } = dataset;
+  const scores = corpus.columns.score.map((_, step) => corpus.measuredMc(step));
+  return {
+    name: mc.name,
+    scores: ref === 'mc' ? scores : scores.map((score) => Math.sign(Math.max(0, score))),
+  };
+}
