@@ -67,8 +67,8 @@ test('generates MC labels, opens them while they grow, and re-measures a doubtfu
   await editor.pick('Low-MC positives');
   expect(await editor.dialog('Start')).toContain('Up to 28 requests, to re-measure 7 steps with scripted');
   // VS Code shows no more than three toasts in a moment.
- await editor.command('Notifications: Show Notifications');
- await editor.notification('Of 8 steps', 'Show');
+  await editor.command('Notifications: Show Notifications');
+  await editor.notification('Of 8 steps', 'Show');
   await editor.theme('light');
   await editor.screenshot('mc-remeasured-light');
 
