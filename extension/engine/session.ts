@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { LiveDataset } from '../app/browse/live-dataset';
-import { unlessProjectFails } from '../app/browse/rollout-view';
+import { unlessProjectFails } from '../app/project-failure';
 import { defaultOptions } from '../app/dataset';
 import { remeasurementBook } from '../app/sampling/remeasurements';
 import { Workbench } from '../app/workbench';

@@ -10,7 +10,7 @@ import { evaluateFilter, type Matches } from '../filter/evaluate';
 import { sortFor } from '../filter/vocabulary';
 import { chosenScoreSet } from '../model-scores';
 import { questionPreview } from './question-preview';
-import { unlessProjectFails } from './rollout-view';
+import { unlessProjectFails } from '../project-failure';
 
 const partialMilliseconds = 300;
 let lastToken = 0;

@@ -12,7 +12,7 @@ import { addSampleScores } from '../sample';
 import { waitFor } from '../shared-work';
 import type { Workbench } from '../workbench';
 import { Listing } from './listing';
-import { unlessProjectFails } from './rollout-view';
+import { unlessProjectFails } from '../project-failure';
 
 /** Each partial snapshot copies the index so far. */
 const partialMilliseconds = 3000;

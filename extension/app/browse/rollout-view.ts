@@ -2,7 +2,6 @@ import type { Corpus } from '../../corpus/corpus';
 import { rolloutId } from '../../corpus/identity';
 import { binomialInterval } from '../../domain/beta';
 import { disagreementOf } from '../../domain/disagreement';
-import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { isLowMc, isSampled } from '../../domain/mc';
 import type { McScore } from '../../domain/rollout';
@@ -11,17 +10,8 @@ import type { RolloutView, StepView } from '../../protocol/views';
 import type { Dataset } from '../dataset';
 import { visibleMarks } from '../labels/editing';
 import { chosenScoreSet } from '../model-scores';
+import { unlessProjectFails } from '../project-failure';
 import { rememberShown } from './shown-rollouts';
-
-/** A project that cannot be read must not hide the data. The summary says what is wrong with it. */
-export function unlessProjectFails<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
-}
 
 function bisView(corpus: Corpus, row: number, alpha: number): RolloutView['bis'] {
   const value = corpus.bis(row, alpha);
@@ -105,3 +95,5 @@ export async function findRow(
   if (row !== undefined && row < corpus.rowCount && rolloutId(corpus.read(row)) === id) return row;
   return (await dataset.content(job)).ids.rowsOf(id).at(0);
 }
+
+export { unlessProjectFails };

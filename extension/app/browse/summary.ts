@@ -6,15 +6,12 @@ import { filterHints, offeredSorts } from '../filter/vocabulary';
 import { chosenScoreSet } from '../model-scores';
 import type { LiveDataset } from './live-dataset';
 import { orphansOf } from './problems';
-import { unlessProjectFails } from './rollout-view';
+import { unlessProjectFails } from '../project-failure';
 
-type ProjectPart = Pick<
-  DatasetSummary,
-  'projectError' | 'labelledSteps' | 'scoreSet' | 'scoreSets' | 'hints' | 'sorts'
->;
+type ProjectPart = Pick<DatasetSummary, 'projectError' | 'labelledSteps' | 'scoreSet' | 'scoreSets'>;
 
 function projectPart(live: LiveDataset): ProjectPart {
-  const { workbench, current, options } = live;
+  const { workbench, options } = live;
   try {
     const scoreSet = options.blind ? undefined : chosenScoreSet(live)?.key;
     return {
@@ -23,11 +20,9 @@ function projectPart(live: LiveDataset): ProjectPart {
       scoreSets: options.blind
         ? []
         : workbench.project.scores.sets().filter((set) => set.kind !== 'synthetic' || set.key === scoreSet),
-      hints: current ? filterHints(current) : [],
-      sorts: current ? offeredSorts(current) : [],
     };
   } catch (error) {
-    return { projectError: messageOf(error), labelledSteps: 0, scoreSets: [], hints: [], sorts: [] };
+    return { projectError: messageOf(error), labelledSteps: 0, scoreSets: [] };
   }
 }
 
@@ -51,6 +46,8 @@ export function summarise(live: LiveDataset): DatasetSummary {
     lowMcCutoff: workbench.settings.lowMcCutoff,
     annotator: workbench.annotator,
     keys: keyMapOf(workbench.settings.keys),
+    hints: live.current ? filterHints(live.current) : [],
+    sorts: live.current ? offeredSorts(live.current) : [],
     ...projectPart(live),
   };
 }

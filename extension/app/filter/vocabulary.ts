@@ -2,6 +2,7 @@ import { UserError } from '../../domain/errors';
 import type { Clause } from '../../domain/filter-syntax';
 import type { FilterHint } from '../../protocol/views';
 import type { Dataset } from '../dataset';
+import { unlessProjectFails } from '../project-failure';
 import { reviewFilters } from '../review/filter-terms';
 import { samplingFilters } from '../sampling/filter-terms';
 import { selectFilters } from '../select/filter-terms';
@@ -48,7 +49,8 @@ export function sortFor(dataset: Dataset, id: string): Sort {
 
 function offered<Entry extends FilterTerm | Sort>(dataset: Dataset, entries: Entry[]): Entry[] {
   return entries.filter(
-    (entry) => (entry.blind || !dataset.options.blind) && (entry.applies?.(dataset) ?? true),
+    (entry) =>
+      (entry.blind || !dataset.options.blind) && unlessProjectFails(() => entry.applies?.(dataset) ?? true),
   );
 }
 
@@ -58,10 +60,12 @@ export function offeredSorts(dataset: Dataset): Pick<Sort, 'id' | 'title'>[] {
 
 export function filterHints(dataset: Dataset): FilterHint[] {
   return offered(dataset, terms).flatMap(({ field, value, help, preset, examples }) =>
-    (value === undefined ? (examples?.(dataset) ?? []) : [`:${value}`]).map((rest) => ({
-      text: field + rest,
-      help,
-      preset,
-    })),
+    (value === undefined ? (unlessProjectFails(() => examples?.(dataset)) ?? []) : [`:${value}`]).map(
+      (rest) => ({
+        text: field + rest,
+        help,
+        preset,
+      }),
+    ),
   );
 }
