@@ -95,5 +95,3 @@ export async function findRow(
   if (row !== undefined && row < corpus.rowCount && rolloutId(corpus.read(row)) === id) return row;
   return (await dataset.content(job)).ids.rowsOf(id).at(0);
 }
-
-export { unlessProjectFails };

@@ -13,7 +13,7 @@ import { binomialInterval } from '../../domain/beta';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { BestOfNReport, RankedQuestion } from '../../protocol/calls/best-of-n';
-import { unlessProjectFails } from '../browse/rollout-view';
+import { unlessProjectFails } from '../project-failure';
 import { rememberShown } from '../browse/shown-rollouts';
 import type { Dataset } from '../dataset';
 import { contestOf, type Contest } from './contest';

@@ -5,7 +5,7 @@ import { aggregateScores, type Candidate } from '../../domain/best-of-n';
 import { UserError } from '../../domain/errors';
 import { unwatchedJob, type Job } from '../../domain/job';
 import type { ScoreSource } from '../../protocol/calls/best-of-n';
-import { unlessProjectFails } from '../browse/rollout-view';
+import { unlessProjectFails } from '../project-failure';
 import type { Dataset } from '../dataset';
 import { modelColumns } from '../model-scores';
 import { SharedWork } from '../shared-work';

@@ -1,6 +1,6 @@
 import type { Tally } from '../../domain/continuations';
 import type { Job } from '../../domain/job';
-import { unlessProjectFails } from '../browse/rollout-view';
+import { unlessProjectFails } from '../project-failure';
 import type { Dataset } from '../dataset';
 import { maskOf, type Mask } from '../filter/mask';
 import { numberTest, type FilterFeature } from '../filter/term';
