@@ -69,18 +69,18 @@ export class Corpus {
     return (this.rowTerms ??= this.termsOf(this.columns.score));
   }
 
-  /** The terms under other step scores, such as corrected ones. */
-  termsOf(scores: Float64Array): RowTerms {
+  /** The terms of the rows from `from` up to `to`, under any step scores, such as corrected ones. */
+  termsOf(scores: Float64Array, from = 0, to = this.rowCount): RowTerms {
     const [mixture, reliability, positiveShare, meanMc] = Array.from(
       { length: 4 },
-      () => new Float64Array(this.rowCount),
+      () => new Float64Array(to - from),
     );
-    for (let row = 0; row < this.rowCount; row++) {
-      const terms = bisTerms(scores, this.stepStart[row], this.stepStart[row + 1]);
-      mixture[row] = terms?.mixture ?? NaN;
-      reliability[row] = terms?.reliability ?? NaN;
-      positiveShare[row] = terms?.positiveShare ?? NaN;
-      meanMc[row] = terms?.meanMc ?? NaN;
+    for (let at = 0; at < to - from; at++) {
+      const terms = bisTerms(scores, this.stepStart[from + at], this.stepStart[from + at + 1]);
+      mixture[at] = terms?.mixture ?? NaN;
+      reliability[at] = terms?.reliability ?? NaN;
+      positiveShare[at] = terms?.positiveShare ?? NaN;
+      meanMc[at] = terms?.meanMc ?? NaN;
     }
     return { mixture, reliability, positiveShare, meanMc };
   }

@@ -15,7 +15,7 @@ const rangeBytes = 16 * 2 ** 20;
 /** The first range is short, so that the first rollout shows at once. */
 const firstRangeBytes = 2 ** 19;
 /** A dense first file must not reserve room for a whole corpus like it. */
-const maxGrowth = 32;
+const maxGrowth = 128;
 
 type FileToIndex = IndexedFile['file'];
 

@@ -44,6 +44,13 @@ export class Pool {
     return (this.ownTerms ??= this.overridden ? this.corpus.termsOf(this.scores) : this.corpus.terms);
   }
 
+  /** One source's terms. An export needs each only once, and so does not hold those of the whole corpus. */
+  termsBetween(from: number, to: number): RowTerms {
+    if (!this.ownTerms) return this.corpus.termsOf(this.scores, from, to);
+    const parts = Object.entries(this.ownTerms).map(([name, column]) => [name, column.subarray(from, to)]);
+    return Object.fromEntries(parts) as RowTerms;
+  }
+
   leaveOut(cause: string, rows: Uint32Array): void {
     const fresh = rows.filter((row) => this.eligible[row] === 1);
     for (const row of fresh) this.eligible[row] = 0;

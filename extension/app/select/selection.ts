@@ -60,17 +60,17 @@ function needsScores({ corpus }: Pool, { method }: Ranking): boolean {
 /** The highest key is kept first, and NaN is not ranked. */
 function keysOf(pool: Pool, ranking: Ranking, { from, to }: Source): Float64Array {
   const { method, alpha, seed = 0 } = ranking;
-  const { mixture, reliability, meanMc } = pool.terms;
+  const { mixture, reliability, meanMc } = pool.termsBetween(from, to);
   const { eligible, corpus } = pool;
-  const start = drawsAtRandom(method) ? drawsOf(corpus, seed) : method === 'low-mc' ? meanMc : reliability;
-  const keys = start.slice(from, to);
+  const keys = drawsAtRandom(method) ? drawsOf(corpus, seed).slice(from, to) : reliability.slice();
+  const { length } = keys;
   if (method === 'bis')
-    for (let at = 0; at < keys.length; at++) keys[at] = bisScore(mixture[from + at], keys[at], alpha);
-  if (method === 'low-mc') for (let at = 0; at < keys.length; at++) keys[at] = -keys[at];
-  if (method === 'mixed') for (let at = 0; at < keys.length; at++) keys[at] += +(mixture[from + at] > 0);
+    for (let at = 0; at < length; at++) keys[at] = bisScore(mixture[at], reliability[at], alpha);
+  if (method === 'low-mc') for (let at = 0; at < length; at++) keys[at] = -meanMc[at];
+  if (method === 'mixed') for (let at = 0; at < length; at++) keys[at] += +(mixture[at] > 0);
   const scoreNeeded = needsScores(pool, ranking);
-  for (let row = from; row < to; row++) {
-    if (eligible[row] === 0 || (scoreNeeded && Number.isNaN(meanMc[row]))) keys[row - from] = NaN;
+  for (let at = 0; at < length; at++) {
+    if (eligible[from + at] === 0 || (scoreNeeded && Number.isNaN(meanMc[at]))) keys[at] = NaN;
   }
   return keys;
 }
@@ -115,9 +115,9 @@ export function leftOutOf({ pool, ranking, cuts }: Selection): RowsWithCause[] {
   const unscored: number[] = [];
   for (const { from, to, ranked } of ranking && needsScores(pool, ranking) ? cuts : []) {
     if (ranked === to - from) continue;
-    const { meanMc } = pool.terms;
+    const { meanMc } = pool.termsBetween(from, to);
     for (let row = from; row < to; row++)
-      if (pool.eligible[row] === 1 && Number.isNaN(meanMc[row])) unscored.push(row);
+      if (pool.eligible[row] === 1 && Number.isNaN(meanMc[row - from])) unscored.push(row);
   }
   if (unscored.length === 0) return pool.leftOut;
   return [...pool.leftOut, { cause: 'no step has an MC score', rows: Uint32Array.from(unscored) }];
