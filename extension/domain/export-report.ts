@@ -1,6 +1,7 @@
 import { formatCount, plural } from './wording';
 
 export interface CauseCount {
+  /** Completes "3 rollouts …". */
   cause: string;
   count: number;
 }
@@ -22,11 +23,11 @@ export interface ExportReport {
 }
 
 export function describeLeftOut({ cause, count }: CauseCount): string {
-  return `Left out ${plural(count, 'rollout')}: ${cause}.`;
+  return `Left out ${plural(count, 'rollout')} ${cause}.`;
 }
 
 export function describeDropped({ cause, count }: CauseCount): string {
-  return `Dropped ${plural(count, 'kept rollout')}: ${cause}.`;
+  return `Dropped ${plural(count, 'kept rollout')} ${cause}.`;
 }
 
 /** One sentence a line. */

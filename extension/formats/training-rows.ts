@@ -77,12 +77,12 @@ function writeLabels(
 
 type RowWriter = (out: JsonWriter, row: TrainingRow, scores: number[], options: RowOptions) => string | void;
 
-const unscoredStep = 'a step has no score';
+const unscoredStep = 'with a step that has no score';
 
 const writePrm: RowWriter = (out, { image, question, steps }, scores, options) => {
-  if (image === undefined) return 'it has no image';
+  if (image === undefined) return 'without an image';
   const texts = scores.map((_, step) => stripped(steps[step]));
-  if (texts.some(isEmpty)) return 'a step is empty';
+  if (texts.some(isEmpty)) return 'with an empty step';
   if (scores.includes(NaN)) return unscoredStep;
   out.syntax('{"image": ');
   writeImage(out, image);
@@ -148,6 +148,9 @@ const writeStepwise: RowWriter = (out, { image, question, steps }, scores, optio
 
 const writers = { prm: writePrm, conversations: writeConversation, trl: writeStepwise };
 
+/** The score of the steps after the error at which a file's labels stop. They are cut off. */
+export const pastLabels = Infinity;
+
 /** Writes one line, or nothing and returns the cause. `scores` has NaN for a step without one. */
 export function writeTrainingRow(
   out: JsonWriter,
@@ -156,10 +159,6 @@ export function writeTrainingRow(
   options: RowOptions & { format: keyof typeof writers },
 ): string | void {
   const firstNegative = options.earlyStop ? scores.findIndex((score) => score <= options.threshold) : -1;
-  return writers[options.format](
-    out,
-    row,
-    firstNegative < 0 ? scores : scores.slice(0, firstNegative + 1),
-    options,
-  );
+  const end = firstNegative >= 0 ? firstNegative + 1 : scores.indexOf(pastLabels);
+  return writers[options.format](out, row, end < 0 ? scores : scores.slice(0, end), options);
 }

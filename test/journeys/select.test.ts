@@ -42,9 +42,9 @@ test.skipIf(noData)("selects from the palette, previews, saves, and exports the 
 
   await editor.command('PRM Lens: Exclude Eval File from Selection…');
   await editor.chooseFile(join(workspace, 'tenth.jsonl'));
-  await view.getByText(/Left out [\d,]+ rollouts: it shares a question with .*tenth\.jsonl/).waitFor();
+  await view.getByText(/Left out [\d,]+ rollouts sharing a question with .*tenth\.jsonl/).waitFor();
   await view.getByLabel('Limit to').fill('steps>=5');
-  await view.getByText(/it does not match the filter/).waitFor();
+  await view.getByText(/outside the filter/).waitFor();
   await editor.theme('light');
   await editor.screenshot('select-light');
 

@@ -114,7 +114,7 @@ describe('methods', () => {
       overlap: { both: 1, onlyHere: 1, onlyThere: 1 },
     });
     expect(preview.mixture.subset).toEqual([1, ...Array(18).fill(0), 1]);
-    expect(preview.leftOut).toEqual([{ cause: 'no step has an MC score', count: 1 }]);
+    expect(preview.leftOut).toEqual([{ cause: 'without any MC score', count: 1 }]);
   });
 
   test('a saved selection follows its rollouts when their lines move, and keeps copies apart', async () => {
@@ -156,6 +156,13 @@ describe('formats', () => {
       { prompt: '<image>\na?', completions, labels: [true, true, false, true], images: ['a.png'] },
     ]);
     expect((await run('select talk.jsonl --out x')).stderr).toContain('BIS selection needs MC scores');
+  });
+
+  test("a rollout ends where its file's labels stop at an error", async () => {
+    const { rows } = workspace({ a: [{ problem: 'p', steps: ['a', 'b', 'c'], label: 1 }] });
+    expect(await rows('convert data --to trl')).toEqual([
+      { prompt: 'p', completions: ['a', 'b'], labels: [true, false] },
+    ]);
   });
 
   test('raw lines are untouched', async () => {
@@ -220,10 +227,10 @@ describe('the manifest', () => {
       size: text('data/a.jsonl').length,
       sha256: hash('sha256', text('data/a.jsonl')),
       leftOut: [
-        { cause: 'it does not match the filter', lines: '2-3' },
-        { cause: `it shares a question with ${join(cwd, 'eval.jsonl')}`, lines: '1' },
+        { cause: 'outside the filter', lines: '2-3' },
+        { cause: `sharing a question with ${join(cwd, 'eval.jsonl')}`, lines: '1' },
       ],
-      dropped: [{ cause: 'it has no image', lines: '4' }],
+      dropped: [{ cause: 'without an image', lines: '4' }],
     });
     expect(inputs[0].skippedLines.at(-1).line).toBe(1207);
 
@@ -269,7 +276,7 @@ describe('writing', () => {
     ['--ratio 25', /--ratio.*above 0 and at most 1/],
     ['--ratio 0', /--ratio.*above 0 and at most 1/],
     ['--format raw --labels soft', /Soft labels are for/],
-    ['--where steps>9', /nothing to write.*does not match the filter/],
+    ['--where steps>9', /nothing to write.*outside the filter/],
   ])('%s is refused with its cause', async (options, cause) => {
     const { cwd, run } = workspace({ a });
     const { code, stderr } = await run(`select data --out out.jsonl ${options}`);

@@ -4,11 +4,13 @@ import { UserError } from '../../domain/errors';
 import { checkExportOptions, type ExportOptions } from '../../domain/export-options';
 import { describeDropped, describeLeftOut, type ExportReport } from '../../domain/export-report';
 import type { Job } from '../../domain/job';
+import { plural } from '../../domain/wording';
 import { checkOutput, withAtomicFile, writeAtomically } from '../../platform/atomic-file';
 import type { Dataset } from '../dataset';
 import { indexesOf } from '../filter/mask';
-import { writeRows } from './export-file';
+import { countCutShort, writeRows } from './export-file';
 import { manifestText, type WrittenFile } from './manifest';
+import type { Pool } from './pool';
 import { countsOf, leftOutOf, type Selection } from './selection';
 import { sidecarsOf } from './sidecars';
 import { trainerMeta } from './trainer-meta';
@@ -24,9 +26,24 @@ export interface ExportRequest {
   repeats?: { manifest: string; fingerprint: string };
 }
 
-function notesOn({ paths }: Dataset, { pool }: Selection, out: string, { format }: ExportOptions): string[] {
+function notesOn(
+  { paths }: Dataset,
+  pool: Pool,
+  rows: Uint32Array,
+  out: string,
+  options: ExportOptions,
+): string[] {
   const notes = [...pool.notes];
-  if (format === 'raw' && pool.overridden) notes.push("Raw lines keep the files' own scores.");
+  const { part } = pool.corpus.columns;
+  if (options.format === 'raw') {
+    if (pool.overridden) notes.push("Raw lines keep the files' own scores.");
+    if (rows.length < part.length && part.some(Boolean))
+      notes.push('A line with several rollouts is copied whole, with those that were not kept.');
+  } else if (options.target !== 'outcome' && !options.earlyStop) {
+    const cut = countCutShort(pool, rows);
+    if (cut > 0)
+      notes.push(`Cut ${plural(cut, 'rollout')} after the first error, where the file's labels stop.`);
+  }
   const folders = paths.flatMap((path) => [path, resolve(path, 'annotations')]);
   if (folders.includes(dirname(out)) && !existsSync(resolve(dirname(out), 'annotations')))
     notes.push(
@@ -51,7 +68,7 @@ export async function exportSelection(
   checkOutput(out, { inputs: repeats ? [...inputs, repeats.manifest] : inputs, force });
   const rows = indexesOf(selection.kept);
   const leftOut = countsOf(leftOutOf(selection));
-  const notes = notesOn(dataset, selection, out, options);
+  const notes = notesOn(dataset, pool, rows, out, options);
   const texts = new Map<string, string>();
   const describe = async (file: WrittenFile, hashed?: boolean): Promise<void> => {
     if (sidecars.manifest === repeats?.manifest) return;

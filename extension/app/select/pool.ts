@@ -96,7 +96,7 @@ async function excludeQuestions(pool: Pool, dataset: Dataset, limits: Limits, jo
   const { evalSetQuestions, findLeaks, questionsOf } = await import('../evalset/leaks');
   const exclude = async (name: string, questions: KnownQuestion[]): Promise<void> => {
     const { rows, unchecked } = await findLeaks(dataset, questions, job);
-    pool.leaveOut(`it shares a question with ${name}`, rows);
+    pool.leaveOut(`sharing a question with ${name}`, rows);
     if (unchecked > 0)
       pool.notes.push(
         `${plural(unchecked, 'rollout')} with the wording of a question in ${name} stayed in, since a missing image could not be compared.`,
@@ -126,7 +126,7 @@ export async function findPool(dataset: Dataset, limits: Limits, job: Job): Prom
   if (limits.filter.trim() !== '') {
     const { rows } = await (await import('../filter/evaluate')).evaluateFilter(dataset, limits.filter, job);
     const others = maskOf(dataset.corpus, 'row', rows).bits.map((bit) => 1 - bit);
-    pool.leaveOut('it does not match the filter', indexesOf(others));
+    pool.leaveOut('outside the filter', indexesOf(others));
     pool.limits.filter = limits.filter;
   }
   await excludeQuestions(pool, dataset, limits, job);

@@ -120,7 +120,7 @@ export function leftOutOf({ pool, ranking, cuts }: Selection): RowsWithCause[] {
       if (pool.eligible[row] === 1 && Number.isNaN(meanMc[row - from])) unscored.push(row);
   }
   if (unscored.length === 0) return pool.leftOut;
-  return [...pool.leftOut, { cause: 'no step has an MC score', rows: Uint32Array.from(unscored) }];
+  return [...pool.leftOut, { cause: 'without any MC score', rows: Uint32Array.from(unscored) }];
 }
 
 export function countsOf(causes: RowsWithCause[]): CauseCount[] {
