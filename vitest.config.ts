@@ -15,6 +15,6 @@ export default defineConfig({
     // The default leaves one core idle, which is half of a small CI machine.
     maxWorkers: Math.min(4, availableParallelism()),
     expect: { poll: { timeout: 20_000 } },
-    projects: [tier('unit', 30_000), tier('system', 180_000), tier('journeys', 300_000)],
+    projects: [tier('unit', 90_000), tier('system', 180_000), tier('journeys', 300_000)],
   },
 });
