@@ -1,7 +1,6 @@
 export const defaultGuideline = `# How to label
 
-Look at the picture, the question and the reference answer, and work the problem out far enough to judge it. Then give
-**every** step one label.
+Look at the picture, the question and the reference answer, and work the problem out far enough to judge it. Then give **every** step one label.
 
 | Label | The step… |
 | --- | --- |
@@ -12,13 +11,11 @@ Look at the picture, the question and the reference answer, and work the problem
 ## Hard cases
 
 - **Check the picture.** A misread value, label or relation makes a step negative.
-- **Go on after an error.** A later step that is right in itself, or that mends the error, is positive. One that states a
-  wrong result is negative, even where it follows from the earlier error.
+- **Go on after an error.** A later step that is right in itself, or that mends the error, is positive. One that states a wrong result is negative, even where it follows from the earlier error.
 - **A right final answer proves nothing** about the steps before it.
 - **The final answer** is positive where it agrees with the reference answer, in whatever form, and else negative.
 - **A detour** that is correct is positive. Style, spelling and length do not count.
-- **Neutral is not "unsure".** Where you cannot follow the question, the picture is unreadable or the reference answer
-  seems wrong, skip the rollout and say why.
+- **Neutral is not "unsure".** Where you cannot follow the question, the picture is unreadable or the reference answer seems wrong, skip the rollout and say why.
 
 Label on your own, without a model's help. Leave a note on a step that you had to think hard about.
 `;

@@ -22,47 +22,49 @@ function stateOf({ state, verdict }: SplitReport): string {
 
 export function TeamTables({ report, go }: ReportProps): ReactElement {
   return (
-    <Grid>
-      <DataTable
-        title="Annotators"
-        rows={report.annotators}
-        columns={[
-          { title: 'Name', text: (row) => row.annotator },
-          { title: 'Done', help: 'Rollouts labelled in full, or skipped', text: doneOf },
-          { title: 'Skipped', text: (row) => formatCount(row.skipped), value: (row) => row.skipped },
-          {
-            title: 'Pace',
-            help: 'The mean time from one label to the next, without breaks of over 5 minutes',
-            text: (row) => formatPace(row.secondsPerStep),
-            value: (row) => row.secondsPerStep ?? '',
-          },
-          {
-            title: 'Gold accuracy',
-            help: 'The share of gold steps on which their label is the known answer',
-            text: ({ gold }) =>
-              gold.of > 0 ? `${formatPercent(gold.right / gold.of, 0)} of ${formatCount(gold.of)}` : '–',
-            value: ({ gold }) => gold.right / gold.of,
-          },
-        ]}
-      />
-      <DataTable
-        title="Splits"
-        rows={report.splits}
-        strong={({ state }) => state === 'to audit' || state === 'changed'}
-        columns={[
-          { title: 'Split', text: (row) => row.name },
-          { title: 'Done', text: doneOf },
-          { title: 'State', left: true, text: stateOf },
-          {
-            title: 'Audit',
-            help: 'A random tenth of the split, whatever anyone voted',
-            left: true,
-            text: (row) => (row.done > 0 ? `Audit ${plural(row.audit.rollouts, 'rollout')}` : '–'),
-            pick: (row) => (row.done > 0 ? () => go({ kind: 'audit', split: row.name }) : undefined),
-          },
-        ]}
-      />
-    </Grid>
+    <div className="team-tables">
+      <Grid>
+        <DataTable
+          title="Annotators"
+          rows={report.annotators}
+          columns={[
+            { title: 'Name', text: (row) => row.annotator },
+            { title: 'Done', help: 'Rollouts labelled in full, or skipped', text: doneOf },
+            { title: 'Skipped', text: (row) => formatCount(row.skipped), value: (row) => row.skipped },
+            {
+              title: 'Pace',
+              help: 'The mean time from one label to the next, without breaks of over 5 minutes',
+              text: (row) => formatPace(row.secondsPerStep),
+              value: (row) => row.secondsPerStep ?? '',
+            },
+            {
+              title: 'Gold accuracy',
+              help: 'The share of gold steps on which their label is the known answer',
+              text: ({ gold }) =>
+                gold.of > 0 ? `${formatPercent(gold.right / gold.of, 0)} of ${formatCount(gold.of)}` : '–',
+              value: ({ gold }) => gold.right / gold.of,
+            },
+          ]}
+        />
+        <DataTable
+          title="Splits"
+          rows={report.splits}
+          strong={({ state }) => state === 'to audit' || state === 'changed'}
+          columns={[
+            { title: 'Split', text: (row) => row.name },
+            { title: 'Done', text: doneOf },
+            { title: 'State', left: true, text: stateOf },
+            {
+              title: 'Audit',
+              help: 'A random tenth of the split, whatever anyone voted',
+              left: true,
+              text: (row) => (row.done > 0 ? `Audit ${plural(row.audit.rollouts, 'rollout')}` : '–'),
+              pick: (row) => (row.done > 0 ? () => go({ kind: 'audit', split: row.name }) : undefined),
+            },
+          ]}
+        />
+      </Grid>
+    </div>
   );
 }
 

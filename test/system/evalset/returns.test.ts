@@ -1,0 +1,55 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { annotatorAt, plannedSet, succeed } from '../../fixtures/eval-set';
+import { parseJsonLines, tempFolder, toJsonLines } from '../../support/temp';
+
+test('the command line hands out, collects and reports, and a break does not count in the pace', async () => {
+  const { root } = await plannedSet();
+  const laptop = tempFolder({ 'strict.md': '\uFEFFBe strict.\r\n' });
+  await succeed(root, 'evalset', 'guideline', 'bench', '--from', join(laptop, 'strict.md'));
+  const { packs } = await succeed(
+    root,
+    'evalset',
+    'pack',
+    'bench',
+    '--out',
+    laptop,
+    '--annotators',
+    'annotator-b',
+  );
+  const annotator = annotatorAt(laptop, (await succeed(laptop, 'evalset', 'unpack', ...packs)).path);
+  expect((await annotator.view('evalset.share')).guideline).toEqual({ version: 2, text: 'Be strict.\n' });
+  await annotator.labelAll();
+  const out = join(laptop, 'labels.jsonl');
+  await succeed(laptop, 'evalset', 'return', 'bench', '--out', out);
+  // Four seconds a step, and an hour off after the tenth.
+  const timed = parseJsonLines(readFileSync(out, 'utf8')).map((event, at) => ({
+    ...event,
+    time: new Date(4000 * at + (at < 10 ? 0 : 3_600_000)).toISOString(),
+  }));
+  writeFileSync(out, toJsonLines(timed));
+  expect(await succeed(root, 'evalset', 'import', 'bench', out)).toMatchObject({ added: 24 });
+  expect((await succeed(root, 'evalset', 'status', 'bench')).annotators).toMatchObject([
+    { done: 0, secondsPerStep: null },
+    { done: 8, secondsPerStep: 4 },
+  ]);
+});
+
+test("undo and redo append to the annotator's file", async () => {
+  const set = await plannedSet();
+  const { view, desk, edit, views } = set.annotator('annotator-a');
+  const [{ id }] = await views();
+  const labelNow = async () => (await set.annotator('annotator-a').views())[0].marks.at(0)?.label;
+  for (const label of [1, -1]) await edit(id, { step: 0, label });
+  for (const [direction, label] of [
+    ['undo', 1],
+    ['undo', undefined],
+    ['redo', 1],
+  ]) {
+    expect(await view('evalset.revert', { desk, direction })).toEqual({ rollout: id, step: 0 });
+    expect(await labelNow()).toBe(label);
+  }
+  const stored = parseJsonLines(readFileSync(join(set.folder, 'votes/annotator-a.jsonl'), 'utf8'));
+  expect(stored.map(({ label }) => label)).toEqual([1, -1, 1, null, 1]);
+});
