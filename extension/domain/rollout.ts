@@ -40,9 +40,3 @@ export interface Rollout {
 
 /** 32 hexadecimal digits of a hash of the question, the image paths and the steps. */
 export type RolloutId = string;
-
-/** A step of an open data set. Steps count from 0. */
-export interface StepRef {
-  row: number;
-  step: number;
-}

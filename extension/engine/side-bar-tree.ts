@@ -3,6 +3,7 @@ import type { LiveDataset } from '../app/browse/live-dataset';
 import type { Dataset } from '../app/dataset';
 import { labelColumns } from '../app/labels/label-columns';
 import { messageOf } from '../domain/errors';
+import { roleAt } from '../domain/evalset/places';
 import { quoteValue } from '../domain/filter-syntax';
 import { unwatchedJob } from '../domain/job';
 import { datasetName, formatCount, formatPercent, plural } from '../domain/wording';
@@ -94,7 +95,8 @@ export async function sideBarTree(
   features: NodeSource[],
 ): Promise<TreeNode[]> {
   const nodes: TreeNode[] = [];
-  for (const { paths } of memory.recent()) {
+  // An eval set's own files have their own node.
+  for (const { paths } of memory.recent().filter((view) => !roleAt(view.paths))) {
     const id = datasetKey(paths);
     const live = [...editors.values()].find((each) => datasetKey(each.paths) === id);
     const dataset = live?.isWhole ? live.current : undefined;

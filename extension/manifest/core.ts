@@ -1,6 +1,7 @@
 import { keyActions, type KeyOverrides } from '../domain/keys';
 import { dataFileEndings, sideBarViewId, whenDatasetActive, type Contributions } from './declarations';
 
+const defaultKeys: KeyOverrides = {};
 const keyList = { type: ['string', 'array'], items: { type: 'string' } };
 
 export const core = {
@@ -108,7 +109,7 @@ export const core = {
     },
     keys: {
       type: 'object',
-      default: {} as KeyOverrides,
+      default: defaultKeys,
       additionalProperties: false,
       properties: Object.fromEntries(
         Object.entries(keyActions).map(([action, { title }]) => [action, { ...keyList, description: title }]),

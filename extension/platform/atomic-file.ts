@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { mkdir, open, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
+import { mkdir, open, realpath, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { UserError } from '../domain/errors';
 
@@ -29,9 +29,11 @@ export function checkOutput(path: string, { inputs, force }: OutputRules): void 
 
 /** Readers see the old file or the whole new one. A failure or a cancellation leaves nothing behind. */
 export async function withAtomicFile<Result>(
-  path: string,
+  named: string,
   write: (file: FileHandle) => Promise<Result>,
 ): Promise<Result> {
+  // A link is followed, as an ordinary write would follow it, and not replaced.
+  const path = await realpath(named).catch(() => named);
   await mkdir(dirname(path), { recursive: true });
   const partial = `${path}.${randomBytes(4).toString('hex')}.partial`;
   const file = await open(partial, 'wx');

@@ -73,7 +73,7 @@ export function useCall<Name extends CallName>(
     enabled,
   });
   return {
-    data: (data ?? undefined) as NonNullable<ResultOf<Name>> | undefined,
+    data: data ?? undefined,
     error,
     fetching: isFetching,
     progress: isFetching ? progress : undefined,

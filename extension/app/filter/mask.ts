@@ -50,7 +50,7 @@ export function combine(corpus: Corpus, kind: 'and' | 'or', left: Mask, right: M
     left.level === 'step' ? [left.bits.slice(), right.bits] : [right.bits.slice(), left.bits];
   // Each run of rows that decides the outcome by itself overwrites its steps.
   const deciding = kind === 'and' ? 0 : 1;
-  for (let from = rows.indexOf(deciding), to = 0; from >= 0; from = rows.indexOf(deciding, to)) {
+  for (let from = rows.indexOf(deciding), to; from >= 0; from = rows.indexOf(deciding, to)) {
     for (to = from; to < rows.length && rows[to] === deciding;) to++;
     bits.fill(deciding, corpus.stepStart[from], corpus.stepStart[to]);
   }
