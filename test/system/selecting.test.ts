@@ -159,7 +159,9 @@ describe('formats', () => {
   });
 
   test("a rollout ends where its file's labels stop at an error", async () => {
-    const { rows } = workspace({ a: [{ problem: 'p', steps: ['a', 'b', 'c'], label: 1 }] });
+    const { rows } = workspace({
+      a: [{ problem: 'p', steps: ['a', 'b', 'c'], label: 1, final_answer_correct: false }],
+    });
     expect(await rows('convert data --to trl')).toEqual([
       { prompt: 'p', completions: ['a', 'b'], labels: [true, false] },
     ]);
