@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -192,9 +192,11 @@ export class Workbench {
       );
     await until('a file dialog', async () => (await this.quickField.inputValue()).startsWith('/'));
     await idle();
+    // Without the slash, a press of OK may only step into the folder.
+    const typed = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, '/') : path;
     // The dialog rewrites its field while it lists a folder, so the path is entered until it stays.
     await until(`the dialog to take ${path}`, async () => {
-      await this.quickField.fill(path);
+      await this.quickField.fill(typed);
       await sleep(400);
       await idle();
       return (await this.quickField.inputValue()).replace(/\/$/, '') === path.replace(/\/$/, '');
