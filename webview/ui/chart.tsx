@@ -132,7 +132,7 @@ export function Chart({ title, note, options, legend }: ChartProps): ReactElemen
     <figure className="chart">
       <figcaption>
         <h3>{title}</h3>
-        <IconButton icon="desktop-download" label={`Save "${title}" as SVG`} onClick={save} />
+        <IconButton icon="save" label={`Save "${title}" as SVG`} onClick={save} />
       </figcaption>
       <div ref={holder} />
       {note && <p className="muted">{note}</p>}
