@@ -17,7 +17,7 @@ test.skipIf(noData)("selects from the palette, previews, saves, and exports the 
   await editor.pick('25 % at α 0.05');
   await editor.pick('Export as <prm>, hard labels');
   await editor.pick('Folder…');
-  await editor.chooseFile(join(workspace, 'dvqa'));
+  await editor.chooseFile(join(workspace, 'dvqa/'));
   const view = await editor.webview();
   await view.getByText('BIS 25 %, α 0.05 keeps 449 of 1,800 rollouts.').waitFor();
   await editor.chooseFile(join(workspace, 'quarter.jsonl'));
