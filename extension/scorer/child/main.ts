@@ -21,7 +21,7 @@ const calls: ScorerChild<Model> = {
       model,
       runtime,
       await preparers.forText().labelIds(),
-      parent.report.asEvent,
+      (progress) => void parent.report.asEvent(progress),
     );
     pipeline = new Pipeline(model, network, preparers, runtime.provider);
   },
