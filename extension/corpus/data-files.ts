@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { UserError } from '../domain/errors';
+import { sidecarsOf } from '../domain/export-sidecars';
 import { compareCodePoints } from '../domain/ordering';
 import { holdsRecords, readHead } from './containers/packing';
 
@@ -24,7 +25,9 @@ function dataFilesIn(folder: string, names: string[]): string[] {
   ];
   for (const isOfKind of kinds) {
     const found = files.filter((path) => isOfKind(path) && isFile(path));
-    if (found.length > 0) return found;
+    // A subset that was written beside its sources must not count as one of them the next time.
+    const sources = found.filter((path) => !names.includes(basename(sidecarsOf(path, 'raw').manifest)));
+    if (found.length > 0) return sources.length > 0 ? sources : found;
   }
   return [];
 }

@@ -12,7 +12,7 @@ import { countCutShort, writeRows } from './export-file';
 import { manifestText, type WrittenFile } from './manifest';
 import type { Pool } from './pool';
 import { countsOf, leftOutOf, type Selection } from './selection';
-import { sidecarsOf } from './sidecars';
+import { sidecarsOf } from '../../domain/export-sidecars';
 import { trainerMeta } from './trainer-meta';
 
 export interface ExportRequest {
@@ -44,11 +44,6 @@ function notesOn(
     if (cut > 0)
       notes.push(`Cut ${plural(cut, 'rollout')} after the first error, where the file's labels stop.`);
   }
-  const folders = paths.flatMap((path) => [path, resolve(path, 'annotations')]);
-  if (folders.includes(dirname(out)) && !existsSync(resolve(dirname(out), 'annotations')))
-    notes.push(
-      `${basename(out)} is in the data set's folder. Move it, or it will be read as a source next time.`,
-    );
   return notes;
 }
 

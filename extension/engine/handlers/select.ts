@@ -16,7 +16,7 @@ import {
   saveSelection,
 } from '../../app/select/saved-selections';
 import { selectRows, wholePool } from '../../app/select/selection';
-import { sidecarsOf } from '../../app/select/sidecars';
+import { sidecarsOf } from '../../domain/export-sidecars';
 import { statisticsOf, wordCounts } from '../../app/select/statistics';
 import { defaultExport } from '../../domain/export-options';
 import { quoteValue } from '../../domain/filter-syntax';

@@ -1,4 +1,4 @@
-import type { ExportFormat } from '../../domain/export-options';
+import type { ExportFormat } from './export-options';
 
 /** The files that go beside an export. Only the formats that InternVL's trainer reads have a meta file. */
 export function sidecarsOf(out: string, format: ExportFormat): { manifest: string; meta?: string } {
