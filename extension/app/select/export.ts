@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { UserError } from '../../domain/errors';
 import { checkExportOptions, type ExportOptions } from '../../domain/export-options';
 import { describeDropped, describeLeftOut, type ExportReport } from '../../domain/export-report';
@@ -26,13 +26,7 @@ export interface ExportRequest {
   repeats?: { manifest: string; fingerprint: string };
 }
 
-function notesOn(
-  { paths }: Dataset,
-  pool: Pool,
-  rows: Uint32Array,
-  out: string,
-  options: ExportOptions,
-): string[] {
+function notesOn(pool: Pool, rows: Uint32Array, options: ExportOptions): string[] {
   const notes = [...pool.notes];
   const { part } = pool.corpus.columns;
   if (options.format === 'raw') {
@@ -63,7 +57,7 @@ export async function exportSelection(
   checkOutput(out, { inputs: repeats ? [...inputs, repeats.manifest] : inputs, force });
   const rows = indexesOf(selection.kept);
   const leftOut = countsOf(leftOutOf(selection));
-  const notes = notesOn(dataset, pool, rows, out, options);
+  const notes = notesOn(pool, rows, options);
   const texts = new Map<string, string>();
   const describe = async (file: WrittenFile, hashed?: boolean): Promise<void> => {
     if (sidecars.manifest === repeats?.manifest) return;
