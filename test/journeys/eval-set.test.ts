@@ -76,6 +76,8 @@ test('a lead and two annotators go from a sample to an evaluated benchmark', asy
   copyFileSync(sent, pack);
   const a = await startEditor({ workspace: desk, settings: { 'prmLens.annotator': 'git-name' } });
   const openPack = () => a.page.getByRole('treeitem', { name: 'bench.prmpack' }).dblclick();
+  // A new profile knows the pack's ending only once the extension is registered.
+  await a.page.locator('.activitybar [aria-label^="PRM Lens"]').first().waitFor();
   await openPack();
   const shareA = await viewWith(a, '.picture img');
   await says(shareA, '0 of 12 rollouts done');
