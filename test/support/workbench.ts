@@ -102,7 +102,8 @@ export class Workbench {
   /** Reloads the window, as "Developer: Reload Window" does. */
   async reload() {
     await this.page.goto(`${this.server.url}?folder=${encodeURIComponent(this.workspace)}`);
-    await this.page.locator('.monaco-workbench .statusbar-item').first().waitFor();
+    // The icon comes when the extension is registered. A file opened sooner would go to the text editor.
+    await this.page.locator('.activitybar [aria-label^="PRM Lens"]').first().waitFor({ state: 'attached' });
   }
 
   /** SIGKILL to the server, the extension host and everything that they started. */
