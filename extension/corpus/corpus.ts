@@ -127,7 +127,7 @@ export class Corpus {
 
   readLine(row: number): Buffer {
     const [line] = linesOf(this.batchOf(Uint32Array.of(row)));
-    return line;
+    return Buffer.from(line);
   }
 
   /** Cuts ascending rows into jobs for workers. */

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { readSlack } from '../formats/json-bytes';
 import { limits } from '../formats/limits';
+import { borrowBuffer, returnBuffer } from './read-buffer';
 
 /** The lines that start from `start` up to `end`, in a file that is read as far as `size`. */
 export interface ByteRange {
@@ -30,8 +31,8 @@ export const blockBytes = 1 << 18;
 
 export function forEachRun({ path, start, end, size }: ByteRange, visitor: RunVisitor): void {
   const file = openSync(path, 'r');
+  let buffer = borrowBuffer();
   try {
-    let buffer = Buffer.allocUnsafeSlow(2 * blockBytes);
     // The line that is under way at `start` belongs to the range before.
     let skipping = start > 0 && readSync(file, buffer, 0, 1, start - 1) === 1 && buffer[0] !== lineFeed;
     /** The bytes of an unfinished line, which stand at the buffer's start. */
@@ -62,6 +63,7 @@ export function forEachRun({ path, start, end, size }: ByteRange, visitor: RunVi
       held = buffer.copy(buffer, 0, whole, filled);
     }
   } finally {
+    returnBuffer(buffer);
     closeSync(file);
   }
 }

@@ -6,6 +6,7 @@ import { parseRecord, readRecord } from '../formats/line';
 import { RawScanner } from '../formats/raw-scanner';
 import { changedFileError } from './file-state';
 import { lineFeed } from './lines';
+import { borrowBuffer, returnBuffer } from './read-buffer';
 
 /** Some rows of one file, in file order, as a worker needs them. */
 export interface RowBatch {
@@ -25,8 +26,8 @@ const bridgedGap = 1 << 14;
 function* runsOf({ path, offset, length }: RowBatch): Generator<[Buffer, number, number, number]> {
   const endOf = (at: number): number => offset[at] + length[at];
   const file = openSync(path, 'r');
+  let buffer = borrowBuffer();
   try {
-    let buffer = Buffer.allocUnsafeSlow(0);
     for (let first = 0, last = 0; first < offset.length; first = ++last) {
       const start = offset[first];
       while (
@@ -42,6 +43,7 @@ function* runsOf({ path, offset, length }: RowBatch): Generator<[Buffer, number,
       yield [buffer, start, first, last + 1];
     }
   } finally {
+    returnBuffer(buffer);
     closeSync(file);
   }
 }

@@ -6,7 +6,7 @@ import type { CorpusTasks } from './worker';
 
 /** More threads than this gain little from one disk, and each costs memory. */
 const workerCount = Math.min(availableParallelism(), 8);
-const idleMilliseconds = 20_000;
+const idleMilliseconds = 2000;
 
 type Tasks = Record<string, (input: never) => unknown>;
 

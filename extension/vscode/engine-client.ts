@@ -57,7 +57,11 @@ export class EngineClient {
 
   private start(): { worker: Worker; client: Client } {
     const workerData: EngineStart = { ...this.places, settings: readSettings() };
-    const worker = new Worker(bundlePath('engine.js'), { workerData, execArgv: [] });
+    const worker = new Worker(bundlePath('engine.js'), {
+      workerData,
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: 8 },
+    });
     const client = connect(
       { post: (message) => worker.postMessage(message), on: (listener) => worker.on('message', listener) },
       (notice) => this.notices.fire(notice),
