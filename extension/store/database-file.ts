@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { messageOf, UserError } from '../domain/errors';
+import { checkFormatVersion } from '../domain/stored-format';
 import { backUp, backupMilliseconds, listBackups, millisecondsSinceBackup } from './backups';
 import { connect, formatVersion, isDamage, isSound } from './connection';
 
@@ -131,11 +132,7 @@ export class DatabaseFile {
       database.pragma('synchronous = FULL');
       const { migrations, precious } = this.schema;
       const version = formatVersion(database);
-      if (version > migrations.length) {
-        throw new UserError(
-          `${this.path} has format version ${version}, from a newer PRM Lens. Update PRM Lens to open it.`,
-        );
-      }
+      checkFormatVersion(version, migrations.length, this.path);
       // SQLite takes a file that was cut to nothing for a new one.
       const emptied = version === 0 && this.hasBackups();
       if (precious && (emptied || !isSound(database))) throw this.damageError();

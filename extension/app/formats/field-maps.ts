@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, UserError } from '../../domain/errors';
+import { UserError } from '../../domain/errors';
 import type { RememberedMap } from '../../domain/field-map';
+import { parseStored } from '../../domain/stored-format';
 import { isFieldMap } from '../../formats/field-map';
 import { isRecord } from '../../formats/fields';
 import { writeAtomically } from '../../platform/atomic-file';
@@ -17,21 +18,11 @@ export function fieldMapsPath({ project }: Workbench): string {
 export function readFieldMaps(workbench: Workbench): RememberedMap[] {
   const path = fieldMapsPath(workbench);
   if (!existsSync(path)) return [];
-  const damaged = (cause: string): UserError =>
-    new UserError(`${path} is damaged (${cause}). Mend it, or delete it and map the fields again.`);
-  let stored: unknown;
-  try {
-    stored = JSON.parse(readFileSync(path, 'utf8').trim());
-  } catch (error) {
-    throw damaged(messageOf(error));
-  }
-  if (isRecord(stored) && Number(stored.version) > version) {
-    throw new UserError(
-      `${path} has format version ${Number(stored.version)}, from a newer PRM Lens. Update PRM Lens to open it.`,
-    );
-  }
+  const stored = parseStored(readFileSync(path, 'utf8'), version, path);
   if (isRecord(stored) && Array.isArray(stored.maps) && stored.maps.every(isFieldMap)) return stored.maps;
-  throw damaged('it holds no list of mappings');
+  throw new UserError(
+    `${path} is damaged (it holds no list of mappings). Mend it, or delete it and map the fields again.`,
+  );
 }
 
 export async function writeFieldMaps(workbench: Workbench, maps: RememberedMap[]): Promise<void> {

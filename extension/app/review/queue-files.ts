@@ -2,9 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { messageOf, UserError } from '../../domain/errors';
+import { UserError } from '../../domain/errors';
 import { sameFrame, type Queue } from '../../domain/review/queue';
 import { strata } from '../../domain/review/strata';
+import { parseStored } from '../../domain/stored-format';
 import { writeAtomically } from '../../platform/atomic-file';
 import type { Dataset } from '../dataset';
 import type { Workbench } from '../workbench';
@@ -54,19 +55,10 @@ function folderOf({ project }: Workbench): string {
 }
 
 function readQueue(path: string): Queue {
-  try {
-    const stored = z.looseObject({ version: z.int() }).parse(JSON.parse(readFileSync(path, 'utf8').trim()));
-    if (stored.version > formatVersion)
-      throw new UserError(
-        `${path} has format version ${stored.version}, from a newer PRM Lens. Update PRM Lens to open it.`,
-      );
-    return queueSchema.parse(stored);
-  } catch (error) {
-    if (error instanceof UserError) throw error;
-    const cause =
-      error instanceof z.ZodError ? z.prettifyError(error).split('\n', 2).join(' ') : messageOf(error);
-    throw new UserError(`The queue ${path} cannot be read (${cause}). Restore the file, or move it away.`);
-  }
+  const { data, error } = queueSchema.safeParse(parseStored(readFileSync(path, 'utf8'), formatVersion, path));
+  if (data) return data;
+  const cause = z.prettifyError(error).split('\n', 2).join(' ');
+  throw new UserError(`The queue ${path} cannot be read (${cause}). Restore the file, or move it away.`);
 }
 
 function storedQueues(workbench: Workbench): { path: string; queue: Queue }[] {

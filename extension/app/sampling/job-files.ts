@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, rmSync, truncateSync } from 'node:fs';
 import { z } from 'zod';
 import { addTallies, emptyTally, type Tally } from '../../domain/continuations';
 import { UserError } from '../../domain/errors';
+import { checkFormatVersion } from '../../domain/stored-format';
 import { parseRecord } from '../../formats/line';
 import type { OutputTotals } from '../../protocol/calls/sampling';
 import { fileLines } from './file-lines';
@@ -156,11 +157,7 @@ export class JobFiles {
   }
 
   private checkStamp(stamp: unknown, place: string): void {
-    const newer = (stamp as { version?: number } | undefined)?.version ?? 0;
-    if (newer > version)
-      throw new UserError(
-        `${place} has format version ${newer}, from a newer PRM Lens. Update PRM Lens to resume it.`,
-      );
+    checkFormatVersion((stamp as { version?: unknown } | undefined)?.version, version, place);
     const { data } = stampSchema.safeParse(stamp);
     if (!data) throw this.refusal(`${place} was not written by a job of this kind`);
     const name = Object.keys(this.settings).find((each) => data.settings[each] !== this.settings[each]);
