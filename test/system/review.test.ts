@@ -204,7 +204,7 @@ describe('an Estimate', () => {
     writeFileSync(path, readFileSync(path, 'utf8').replace('"version":1', '"version":2'));
     expect((await runCli(['noise', 'data'], { cwd: folder })).stderr).toContain('format version 2');
     appendFileSync(path, '{');
-    expect((await runCli(['noise', 'data'], { cwd: folder })).stderr).toContain(`${path} cannot be read`);
+    expect((await runCli(['noise', 'data'], { cwd: folder })).stderr).toContain(`${path} is damaged`);
   });
 });
 

@@ -251,7 +251,7 @@ describe('the manifest', () => {
     const { cwd, run } = workspace({});
     writeFileSync(join(cwd, 'm.json'), '{"kind": "prm-lens export", "version": 2}');
     expect((await run('rerun m.json --out x')).stderr).toContain(
-      'm.json was written by a newer PRM Lens (format 2)',
+      'm.json has format version 2, from a newer PRM Lens',
     );
   });
 });
