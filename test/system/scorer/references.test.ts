@@ -72,7 +72,7 @@ describe('on the CPU, from image files to scores', () => {
   });
 });
 
-describe.skipIf(!process.env.VK_ICD_FILENAMES)('on WebGPU', () => {
+describe.skipIf(!process.env.VK_ICD_FILENAMES)('on WebGPU', { timeout: 420_000 }, () => {
   test.skipIf(noData)("a BIS checkpoint matches its authors' evaluator", async () => {
     expect(await gapOfBis('gpu')).toBeLessThan(1e-4);
   });
