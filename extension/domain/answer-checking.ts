@@ -93,5 +93,9 @@ export function sameAnswer(given: string, reference: string, question = ''): boo
 export function checkAnswer(solution: string, reference: string, question = ''): CheckedAnswer {
   const answer = finalAnswer(solution);
   if (answer === undefined) return { verdict: 'unreadable' };
-  return { answer, verdict: sameAnswer(answer, reference, question) ? 'right' : 'wrong' };
+  // A reference may be a whole worked solution, as GSM8K's are.
+  const right = [reference, finalAnswer(reference)].some(
+    (wanted) => wanted && sameAnswer(answer, wanted, question),
+  );
+  return { answer, verdict: right ? 'right' : 'wrong' };
 }

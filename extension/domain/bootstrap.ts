@@ -3,6 +3,9 @@ import { seededRandom } from './random';
 
 export const bootstrapDraws = 1000;
 
+/** A bootstrap over fewer questions than this says little, and over one it has no width. */
+export const fewestQuestions = 5;
+
 /**
  * Resamples whole clusters, since the steps of one question are correlated. `statistics` is told how many
  * times each cluster was drawn. All its figures share each draw, so a difference between two is paired.

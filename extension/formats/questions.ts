@@ -1,7 +1,7 @@
 import { UserError } from '../domain/errors';
 import type { Rollout } from '../domain/rollout';
 import { capSteps, splitSteps } from '../domain/step-splitting';
-import { imagesOf, isAbsent, stepTextsOf, textOf } from './fields';
+import { imagesOf, isAbsent, isRecord, stepTextsOf, textOf } from './fields';
 import type { JsonRecord } from './format';
 import { readRecord } from './line';
 
@@ -10,10 +10,41 @@ export type Question = Omit<Rollout, 'steps' | 'answer'> & { answer: string; ste
 
 const rolloutFields = ['steps_with_score', 'solutions_splits', 'completions', 'conversations'];
 
+/** A list, an object by letter, or a list as Python prints one, which is how MMMU keeps them. */
+function optionsOf({ choices, options }: JsonRecord): string[] {
+  const listed = choices ?? options;
+  if (Array.isArray(listed)) return listed.map((option) => textOf(option) ?? '');
+  if (isRecord(listed)) {
+    return Object.entries(listed).map(([letter, option]) => {
+      if (!/^[A-Z]$/i.test(letter) || textOf(option) === undefined)
+        throw new UserError('its choices are not a list, or texts by letter');
+      return `${letter.toUpperCase()}. ${textOf(option)}`;
+    });
+  }
+  if (typeof listed !== 'string' || /^\s*(\[\])?\s*$/.test(listed)) return [];
+  const quoted = listed.startsWith('[') ? [...listed.matchAll(/(['"])((?:\\.|(?!\1)[^\\])*)\1/g)] : [];
+  if (quoted.length === 0) throw new UserError('its choices are one text, and not a list');
+  return quoted.map(([, , text]) => text.replace(/\\(['"\\])/g, '$1'));
+}
+
+/** Some data sets give the right option's place, from 0 or from 1. Read as a value, it would fail every continuation. */
+function checkNotAnIndex(record: JsonRecord): void {
+  const answer = record.answer ?? record.correct_answer;
+  const options = optionsOf(record);
+  const listed = [record.choices ?? record.options].flat();
+  const text = textOf(answer) ?? '';
+  const isAnOption =
+    listed.includes(answer) ||
+    (typeof answer === 'string' && options.some((option) => option.replace(/^[A-Z]\. /, '') === text));
+  if (options.length > 0 && /^\d+$/.test(text) && Number(text) <= options.length && !isAnOption)
+    throw new UserError(
+      `its answer ${text} may be a place among its choices, from 0 or from 1. Give the option's letter or text`,
+    );
+}
+
 /** Options that a row keeps apart must reach the policy too. */
 function withOptions(question: string, record: JsonRecord): string {
-  const listed = record.choices ?? record.options;
-  const options = Array.isArray(listed) ? listed.map((option) => textOf(option) ?? '') : [];
+  const options = optionsOf(record);
   const lettered = options.map((text, at) =>
     /^\(?[A-Z][).:] /.test(text) ? text : `${String.fromCharCode(65 + at)}. ${text}`,
   );
@@ -22,6 +53,7 @@ function withOptions(question: string, record: JsonRecord): string {
 }
 
 function plainQuestion(record: JsonRecord, maxSteps: number): Omit<Question, 'answer'> & { answer?: string } {
+  checkNotAnIndex(record);
   const asked = textOf(record.question ?? record.problem);
   const original = textOf(record.question_orig);
   const solution = [record.response, record.solution].find((value) => !isAbsent(value));

@@ -203,6 +203,19 @@ describe('resuming', () => {
     expect(server.choices).toBe(12 + 12 * 64);
   });
 
+  test('names the rows whose answer has since been corrected, and goes on once they are deleted', async () => {
+    const { cwd, mc, output } = await setUp();
+    await mc('--solutions', '1');
+    writeFileSync(join(cwd, 'q.jsonl'), toJsonLines([questions(2)[0], { ...questions(2)[1], answer: 8 }]));
+    expect(await mc('--solutions', '1')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('(line 2)'),
+    });
+    writeFileSync(join(cwd, 'out.jsonl'), toJsonLines(output().slice(0, 1)));
+    await mc('--solutions', '1');
+    expect(output().map(({ answer }) => String(answer))).toEqual(['7', '8']);
+  });
+
   test('adds only what is missing, and refuses other settings and other files', async () => {
     const { server, cwd, mc, output } = await setUp({}, [...questions(1), ...questions(1)]);
     await mc('--solutions', '1');

@@ -11,7 +11,8 @@ import type { Dataset } from '../dataset';
 import { readRows } from './reading';
 
 export interface FileAgreement extends AgreementReport {
-  annotators: { name: string; rollouts: number; steps: number }[];
+  /** `unmatched` counts the rollouts that no other file has, which cannot count towards any figure. */
+  annotators: { name: string; rollouts: number; steps: number; unmatched: number; firstUnmatched?: string }[];
 }
 
 interface LabelledRow extends Omit<RatedRollout, 'votes'> {
@@ -66,7 +67,8 @@ export async function agreementOfFiles(datasets: Dataset[], job: Job): Promise<F
   const names = new Set(stems).size === stems.length ? stems : paths;
   const files: LabelledRow[][] = [];
   for (const dataset of datasets) files.push(await labelledRows(dataset, files.length, job));
-  const rated = sameRollouts(files.flat()).map((rows) => ({
+  const groups = sameRollouts(files.flat());
+  const rated = groups.map((rows) => ({
     ...rows[0],
     votes: names.map((_, at) => labelsIn(rows.filter(({ file }) => file === at))),
   }));
@@ -78,7 +80,15 @@ export async function agreementOfFiles(datasets: Dataset[], job: Job): Promise<F
   }
   const annotators = names.map((name, at) => {
     const given = rated.map(({ votes }) => votes[at].filter((label) => label !== null).length);
-    return { name, rollouts: given.filter(Boolean).length, steps: given.reduce((sum, count) => sum + count) };
+    const alone = groups.filter((rows) => rows.every(({ file }) => file === at));
+    const steps = given.reduce((sum, count) => sum + count);
+    return {
+      name,
+      rollouts: given.filter(Boolean).length,
+      steps,
+      unmatched: alone.length,
+      firstUnmatched: alone.at(0)?.[0].place,
+    };
   });
   return { ...agreement, annotators };
 }

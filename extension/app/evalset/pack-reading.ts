@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import yauzl from 'yauzl';
 import { rolloutId } from '../../corpus/identity';
 import { messageOf, UserError } from '../../domain/errors';
+import { parseStored } from '../../domain/stored-format';
 import { sumOf } from '../../domain/evalset/grouping';
 import { maxSetSize } from '../../domain/evalset/options';
 import { briefSchema, type Brief } from '../../domain/evalset/plan';
@@ -15,7 +16,7 @@ import { limits } from '../../formats/limits';
 import { frozenImagePattern, readFrozen } from './frozen-copy';
 import { packEntries } from './packing';
 import { checkReturn } from './returns';
-import { parseStored } from './set-folder';
+import { formatVersion } from './set-folder';
 import { checked } from './stored-files';
 
 const packLimits = {
@@ -67,7 +68,11 @@ async function readPack(zip: yauzl.ZipFile, packBytes: number): Promise<Pack> {
   const read = async (name: string): Promise<Buffer> =>
     buffer(await zip.openReadStreamPromise(entryOf(name)));
   const briefText = (await read(packEntries.brief)).toString();
-  const brief = checked(briefSchema, parseStored(briefText, packEntries.brief), packEntries.brief);
+  const brief = checked(
+    briefSchema,
+    parseStored(briefText, formatVersion, packEntries.brief),
+    packEntries.brief,
+  );
   const rollouts = readFrozen(await read(packEntries.rollouts), packEntries.rollouts);
   if (rollouts.length === 0 || rollouts.length !== sumOf(brief.splits, (split) => split.rollouts))
     throw new Error('its splits do not match its rollouts');

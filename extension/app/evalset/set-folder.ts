@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
-import { messageOf, UserError } from '../../domain/errors';
+import { UserError } from '../../domain/errors';
+import { parseStored } from '../../domain/stored-format';
 import { writeAtomically } from '../../platform/atomic-file';
 import type { Project } from '../../store/project';
 
@@ -32,24 +33,8 @@ export function setFolders(project: Project): string[] {
   return names.filter((name) => !name.startsWith('.')).map((name) => join(parent, name));
 }
 
-export function checkVersion(version: unknown, name: string): void {
-  if (typeof version === 'number' && version > formatVersion)
-    throw new UserError(`${name} was written by a newer PRM Lens (format ${version}). Update to open it.`);
-}
-
-export function parseStored(text: string, name: string): unknown {
-  let value: { version?: unknown } | null;
-  try {
-    value = JSON.parse(text) as typeof value;
-  } catch (error) {
-    throw new UserError(`${name} is damaged: ${messageOf(error)}.`);
-  }
-  checkVersion(value?.version, name);
-  return value;
-}
-
 export function readStored(path: string): unknown {
-  return parseStored(readFileSync(path, 'utf8'), path);
+  return parseStored(readFileSync(path, 'utf8'), formatVersion, path);
 }
 
 export function storedText(value: object): string {

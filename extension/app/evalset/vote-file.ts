@@ -11,11 +11,12 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { UserError } from '../../domain/errors';
+import { checkFormatVersion } from '../../domain/stored-format';
 import type { SetIdentity } from '../../domain/evalset/plan';
 import { votesOf, type Votes } from '../../domain/evalset/votes';
 import { compareEvents, labelEventLine, type LabelEvent } from '../../domain/marks';
 import { readEventFile } from '../labels/event-files';
-import { checkVersion, formatVersion } from './set-folder';
+import { formatVersion } from './set-folder';
 import { FileMemo } from './stored-files';
 
 // Each person's votes are a file of label events that only they add to. Unlike one database, that is safe
@@ -28,7 +29,7 @@ export function queueOf({ id, name }: SetIdentity): string {
 
 export function setOfEvent({ queue }: LabelEvent, file: string): SetIdentity {
   const [kind, version, id, name] = queue?.split('/') ?? [];
-  if (kind === 'eval-set') checkVersion(Number(version), file);
+  if (kind === 'eval-set') checkFormatVersion(Number(version), formatVersion, file);
   if (kind === 'eval-set' && name) return { id, name };
   throw new UserError(`${file} holds labels that were not given in an eval set.`);
 }

@@ -46,6 +46,7 @@ async function prepare(request: GenerationRequest, job: Job): Promise<Prepared> 
   const labelling = { policy, files, options: request };
   const skipped: Troubles = { count: 0, first: [] };
   const skippedKeys = new Set<string>();
+  const keys = new Set<string>();
   const plan = {
     questions: 0,
     given: 0,
@@ -58,6 +59,7 @@ async function prepare(request: GenerationRequest, job: Job): Promise<Prepared> 
   };
   for await (const row of questions.rows((problem) => noteTrouble(skipped, problem))) {
     job.report({ stage: 'Reading the questions', done: 0, total: 0 });
+    keys.add(row.key);
     const pending = pendingRollouts(row, labelling);
     try {
       if (pending.length > 0) await findImages(questions.images, row.question, row.file);
@@ -77,6 +79,7 @@ async function prepare(request: GenerationRequest, job: Job): Promise<Prepared> 
     throw new UserError(
       `${request.questions} has no question to label. ${skipped.first[0] ?? 'It is empty.'}`,
     );
+  files.checkStillAsked(keys);
   return {
     ...labelling,
     questions,

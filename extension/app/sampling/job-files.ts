@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { addTallies, emptyTally, type Tally } from '../../domain/continuations';
 import { UserError } from '../../domain/errors';
 import { checkFormatVersion } from '../../domain/stored-format';
+import { plural } from '../../domain/wording';
 import { parseRecord } from '../../formats/line';
 import type { OutputTotals } from '../../protocol/calls/sampling';
 import { fileLines } from './file-lines';
@@ -88,6 +89,18 @@ export class JobFiles {
       else if (line === 1 || record?.settings) this.checkStamp(record, this.journal);
       else if (data && !this.finished.has(data.rollout)) this.apply(data);
     }
+  }
+
+  /** A row whose question or answer has since been corrected must not stay beside its replacement. */
+  checkStillAsked(questionKeys: ReadonlySet<string>): void {
+    const stale = [...this.finished].flatMap((rollout, at) =>
+      questionKeys.has(rollout.split('/')[0]) ? [] : [at + 1],
+    );
+    if (stale.length === 0) return;
+    const lines = `${stale.slice(0, 20).join(', ')}${stale.length > 20 ? ', …' : ''}`;
+    throw new UserError(
+      `${this.out} has ${plural(stale.length, 'rollout')} whose question or answer has since changed or gone (line ${lines}). Delete those lines and run the job again, or choose another file.`,
+    );
   }
 
   discard(): void {

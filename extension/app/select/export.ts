@@ -54,6 +54,10 @@ export async function exportSelection(
   const sidecars = sidecarsOf(out, options.format);
   const inputs = [...dataset.inputs, ...pool.inputs];
   checkExportOptions(options);
+  if (/\.(gz|zip|parquet|csv)$/i.test(out))
+    throw new UserError(
+      `Exports are plain JSON Lines, which the name ${basename(out)} would hide. End it in .jsonl.`,
+    );
   checkOutput(out, { inputs: repeats ? [...inputs, repeats.manifest] : inputs, force });
   const rows = indexesOf(selection.kept);
   const leftOut = countsOf(leftOutOf(selection));

@@ -37,18 +37,19 @@ function sourcesOf({ files }: Corpus): Source[] {
   return sources;
 }
 
-const lastDraws = new WeakMap<Corpus, { seed: number; draws: Float64Array }>();
+const lastDraws = new WeakMap<Corpus, { seed: number; draws: Float64Array }[]>();
 
 /** A row's draw depends on its source's name and its place there, so other sources and the ratio do not move it. */
 function drawsOf(corpus: Corpus, seed: number): Float64Array {
-  const last = lastDraws.get(corpus);
-  if (last?.seed === seed) return last.draws;
+  const recent = lastDraws.get(corpus) ?? [];
+  const known = recent.find((entry) => entry.seed === seed);
+  if (known) return known.draws;
   const draws = new Float64Array(corpus.rowCount);
   for (const { name, from, to } of sourcesOf(corpus)) {
     const random = seededRandom(crc32(name, seed) | 0);
     for (let row = from; row < to; row++) draws[row] = random();
   }
-  lastDraws.set(corpus, { seed, draws });
+  lastDraws.set(corpus, [{ seed, draws }, ...recent.slice(0, 1)]);
   return draws;
 }
 
@@ -62,7 +63,9 @@ function keysOf(pool: Pool, ranking: Ranking, { from, to }: Source): Float64Arra
   const { method, alpha, seed = 0 } = ranking;
   const { mixture, reliability, meanMc } = pool.termsBetween(from, to);
   const { eligible, corpus } = pool;
-  const keys = drawsAtRandom(method) ? drawsOf(corpus, seed).slice(from, to) : reliability.slice();
+  // With one stream for both, Mixed would be topped up with the very rollouts that Random keeps.
+  const stream = method === 'mixed' ? ~seed >>> 0 : seed;
+  const keys = drawsAtRandom(method) ? drawsOf(corpus, stream).slice(from, to) : reliability.slice();
   const { length } = keys;
   if (method === 'bis')
     for (let at = 0; at < length; at++) keys[at] = bisScore(mixture[at], reliability[at], alpha);

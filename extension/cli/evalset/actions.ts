@@ -219,7 +219,11 @@ export async function agreement(
   const datasets = [];
   for (const file of files) datasets.push(await open([file]));
   const result = await agreementOfFiles(datasets, job);
-  for (const { name } of result.annotators) {
+  for (const { name, unmatched, firstUnmatched } of result.annotators) {
+    if (unmatched > 0)
+      warn(
+        `${name} has ${plural(unmatched, 'rollout')} that no other file has, by question, image paths and steps. The first: ${firstUnmatched}.`,
+      );
     if (result.pairs.every(({ a, b, steps }) => steps === 0 || (a !== name && b !== name)))
       warn(`${name} shares no labelled step with another file.`);
   }

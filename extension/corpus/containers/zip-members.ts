@@ -9,6 +9,8 @@ import { readChunks, type Chunks, type Unpacking } from './unpacking';
 
 const [stored, deflated] = [0, 8];
 
+const isLines = (name: string): boolean => linesEnding.test(name.replace(/\.gz$/i, ''));
+
 type Member = [name: string, entry: Entry];
 
 /** yauzl's own streams move 16 kB at a time, which takes twice as long. */
@@ -43,12 +45,12 @@ async function chooseMembers(zip: ZipFile, { path, job }: Unpacking): Promise<Me
   for await (const entry of zip.eachEntry()) {
     job.signal.throwIfAborted();
     const name = entryName(entry);
-    if ((linesEnding.test(name) || /\.json$/i.test(name)) && !name.split('/').some(isHidden))
-      all.push([name, entry]);
+    // A .gz member is chosen too, and later refused by name, so that it is never passed over in silence.
+    if ((isLines(name) || /\.json$/i.test(name)) && !name.split('/').some(isHidden)) all.push([name, entry]);
   }
   const annotations = all.filter(([name]) => /(^|\/)annotations\//i.test(name));
   const offered = annotations.length > 0 ? annotations : all;
-  const chosen = offered.filter(([name]) => linesEnding.test(name));
+  const chosen = offered.filter(([name]) => isLines(name));
   for (const member of chosen.length > 0 ? [] : offered) {
     if (await startsWithRecords(chunksOf(zip, path, member))) chosen.push(member);
   }

@@ -1,5 +1,5 @@
 import type { Interval } from '../beta';
-import { bootstrapIntervals } from '../bootstrap';
+import { bootstrapIntervals, fewestQuestions } from '../bootstrap';
 import { compareCodePoints } from '../ordering';
 import type { StepLabel } from '../rollout';
 import { groupBy } from './grouping';
@@ -105,7 +105,7 @@ function agreementOver(annotators: string[], rollouts: RatedRollout[]): Agreemen
   const tallies = questions.map(({ tally }) => tally);
   const alpha = defined(alphaOf(weighted(tallies)));
   const [interval] =
-    alpha === null || tallies.length < 2
+    alpha === null || tallies.length < fewestQuestions
       ? [null]
       : bootstrapIntervals(tallies.length, (timesDrawn) => [alphaOf(weighted(tallies, timesDrawn))]);
   const pairs = annotators.flatMap((a, first) =>

@@ -1,3 +1,4 @@
+import { fewestQuestions } from '../bootstrap';
 import type { Interval } from '../beta';
 import { bootstrap } from '../bootstrap';
 import { calibrationOf, type Calibration } from './calibration';
@@ -47,9 +48,6 @@ export interface Evaluation {
   /** The first model minus the second, with paired intervals. */
   difference?: MetricTable;
 }
-
-/** A bootstrap over fewer questions than this says little, and over one it has no width. */
-export const fewestQuestions = 5;
 
 /** Each source's metrics, then the pooled ones, then the weighted F1. */
 function figuresOf({ cells, auc }: Tally): number[] {

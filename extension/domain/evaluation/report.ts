@@ -1,13 +1,8 @@
+import { fewestQuestions } from '../bootstrap';
 import { escapeMarkdown, toMarkdown } from '../table-text';
 import { cellTexts, type TextColumn } from '../text-column';
 import { formatCount, plural } from '../wording';
-import {
-  fewestQuestions,
-  type Evaluation,
-  type Figure,
-  type MetricRow,
-  type MetricTable,
-} from './evaluation';
+import { type Evaluation, type Figure, type MetricRow, type MetricTable } from './evaluation';
 import { metricNames, type CellName, type MetricName } from './metrics';
 import type { Threshold } from './thresholds';
 
