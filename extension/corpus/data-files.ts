@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { UserError } from '../domain/errors';
-import { sidecarsOf } from '../domain/export-sidecars';
+import { manifestKind, sidecarsOf } from '../domain/export-sidecars';
 import { compareCodePoints } from '../domain/ordering';
 import { holdsRecords, readHead } from './containers/packing';
 
@@ -10,6 +10,13 @@ export const linesEnding = /\.(jsonl|ndjson)$/i;
 /** Also what macOS adds to archives and to other systems' disks. */
 export function isHidden(name: string): boolean {
   return name.startsWith('.') || name === '__MACOSX';
+}
+
+function isExport(path: string, neighbours: string[]): boolean {
+  const { manifest } = sidecarsOf(path, 'raw');
+  return (
+    neighbours.includes(basename(manifest)) && isFile(manifest) && readHead(manifest).includes(manifestKind)
+  );
 }
 
 /** The files of the first kind that the folder has, so that no data is read in two forms. */
@@ -26,7 +33,7 @@ function dataFilesIn(folder: string, names: string[]): string[] {
   for (const isOfKind of kinds) {
     const found = files.filter((path) => isOfKind(path) && isFile(path));
     // A subset that was written beside its sources must not count as one of them the next time.
-    const sources = found.filter((path) => !names.includes(basename(sidecarsOf(path, 'raw').manifest)));
+    const sources = found.filter((path) => !isExport(path, names));
     if (found.length > 0) return sources.length > 0 ? sources : found;
   }
   return [];

@@ -7,12 +7,12 @@ import { rangesOf } from '../../corpus/indexing';
 import type { BadLine } from '../../corpus/segment';
 import { corpusWorkers } from '../../corpus/workers';
 import type { ExportOptions } from '../../domain/export-options';
+import { manifestKind } from '../../domain/export-sidecars';
 import type { Job } from '../../domain/job';
 import type { Pool, RowsWithCause } from './pool';
 import { placeList, placeOf, rowsBetween } from './row-places';
 import { leftOutOf, scoreAtCut, type Selection } from './selection';
 
-export const manifestKind = 'prm-lens export';
 export const manifestVersion = 1;
 
 export interface WrittenFile {

@@ -1,6 +1,5 @@
-import { fewestQuestions } from '../bootstrap';
 import type { Interval } from '../beta';
-import { bootstrap } from '../bootstrap';
+import { bootstrap, fewestQuestions } from '../bootstrap';
 import { calibrationOf, type Calibration } from './calibration';
 import {
   cellNames,
