@@ -24,7 +24,7 @@ export const sampling = {
       needsTrust: true,
     },
     chooseServer: {
-      title: 'Choose Model Server…',
+      title: 'Choose Policy Server…',
       description: 'Names the OpenAI-compatible server and the policy model that are sampled.',
       needsTrust: true,
     },

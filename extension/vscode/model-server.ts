@@ -48,7 +48,7 @@ export async function setServerKey(host: Host): Promise<void> {
 }
 
 export async function chooseServer(host: Host): Promise<void> {
-  const endpoint = await askEndpoint('Choose Model Server');
+  const endpoint = await askEndpoint('Choose Policy Server');
   const list = (key?: string): Promise<string[]> =>
     host.engine.run('Asking the server for its models', 'sampling.models', { endpoint, key });
   const models = await list(await host.context.secrets.get(secretName(endpoint))).catch(

@@ -84,7 +84,7 @@ test('in an untrusted folder, a hostile file of unknown format is mapped, shown 
   expect(parseJsonLines(stdout)).toMatchObject([{ step: 0, label: -1, annotator: 'annotator-a' }]);
   expect(existsSync(join(workspace, '.prm-lens/field-maps.json'))).toBe(true);
 
-  for (const command of ['Choose Model…', 'Choose Model Server…']) {
+  for (const command of ['Choose Model…', 'Choose Policy Server…']) {
     await editor.command(`PRM Lens: ${command}`);
     await editor.notification(`"${command}" needs a trusted workspace`);
   }

@@ -74,7 +74,7 @@ test('generates MC labels, opens them while they grow, and re-measures a doubtfu
 
   // The key stays with its endpoint, and the workspace's endpoint was never used.
   expect(other.headers).toEqual([]);
-  await editor.command('PRM Lens: Choose Model Server');
+  await editor.command('PRM Lens: Choose Policy Server');
   await editor.input(other.endpoint, 'OpenAI-compatible');
   await editor.pick('other');
   expect(other.headers.map(({ authorization }) => authorization)).toEqual([undefined]);
