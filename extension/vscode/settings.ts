@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { z } from 'zod';
 import { defaultSettings, settings, type Settings } from '../manifest';
@@ -7,6 +8,8 @@ export function readSettings(): Settings {
   const configuration = vscode.workspace.getConfiguration('prmLens');
   const entries = Object.entries(defaultSettings).map(([name, fallback]) => {
     const value = JSON.parse(JSON.stringify(configuration.get(name) ?? fallback)) as unknown;
+    // Building every schema would hold up the host at the first opening.
+    if (isDeepStrictEqual(value, fallback)) return [name, fallback];
     const checked = z
       .fromJSONSchema(settings[name as keyof Settings] as z.core.JSONSchema.JSONSchema)
       .safeParse(value);

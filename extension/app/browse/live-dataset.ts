@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Corpus } from '../../corpus/corpus';
 import { fileState } from '../../corpus/file-state';
 import { checkNotEmpty, indexCorpus } from '../../corpus/indexing';
@@ -16,6 +17,9 @@ import { unlessProjectFails } from '../project-failure';
 
 /** Each partial snapshot copies the index so far. */
 const partialMilliseconds = 3000;
+
+/** The first rollout is drawn before the slower index takes the engine's time. */
+const contentDelayMilliseconds = 1000;
 
 /** An open editor's data set, which follows its files as they change. */
 export class LiveDataset {
@@ -168,10 +172,12 @@ export class LiveDataset {
     this.whole = true;
     unlessProjectFails(() => addSampleScores(dataset));
     // Label filters, siblings and progress all need it. Whoever asks first is told of a failure.
-    dataset.content(unwatchedJob).then(
-      () => this.notify('content'),
-      () => undefined,
-    );
+    sleep(contentDelayMilliseconds, undefined, { signal: this.lifetime.signal, ref: false })
+      .then(() => (dataset === this.current ? dataset.content(unwatchedJob) : undefined))
+      .then(
+        () => this.notify('content'),
+        () => undefined,
+      );
   }
 
   private describeFiles(): string {
