@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ViewPosition } from '../protocol/calls/browse';
+import type { Draft } from '../protocol/calls/select';
 import type { DatasetOptions } from '../protocol/views';
 
 export interface RememberedView {
@@ -10,6 +11,7 @@ export interface RememberedView {
   opened: number;
   options?: DatasetOptions;
   position?: ViewPosition;
+  draft?: Draft;
 }
 
 export function datasetKey(paths: readonly string[]): string {

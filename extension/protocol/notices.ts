@@ -15,7 +15,8 @@ export type Topic = string;
 export type Notice =
   | { kind: 'changed'; topic: Topic; editor?: string }
   | { kind: 'show'; target: ViewTarget }
-  | { kind: 'action'; action: KeyAction };
+  | { kind: 'action'; action: KeyAction }
+  | { kind: 'visibility'; visible: boolean };
 
 /** The requests that the host answers itself, without the engine. */
 export const hostRequests = { ready: 'host.ready', command: 'host.command' } as const;

@@ -45,6 +45,7 @@ export class DatasetEditor extends Caller {
       if (notice.kind === 'changed' && (notice.editor ?? id) === id && !this.waiting)
         this.server.notify(notice);
     });
+    panel.onDidChangeViewState(() => this.server.notify({ kind: 'visibility', visible: panel.visible }));
     panel.onDidDispose(() => {
       listening.dispose();
       this.server.close();

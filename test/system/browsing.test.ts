@@ -144,3 +144,16 @@ test('in blind mode the hidden values make no difference to anything that the pa
       await expect(engine.view(name), name).rejects.toThrow(reach === 'host' ? 'no call' : 'blind mode');
   }
 });
+
+test("the Select tab's choices and exclusions outlive the window", async () => {
+  const root = tempFolder({ 'a.jsonl': toJsonLines([rawRow('bars', [16, 0])]), 'eval.txt': '' });
+  const stateFolder = tempFolder();
+  const first = openEngine(root, [root], 'annotator-a', stateFolder);
+  const { choices } = await first.view('select.draft');
+  await first.view('select.choose', { choices: { ...choices, ratio: 0.5 } });
+  await first.host('select.exclude', { paths: [join(root, 'eval.txt')] });
+  expect(await openEngine(root, [root], 'annotator-a', stateFolder).view('select.draft')).toMatchObject({
+    choices: { ratio: 0.5 },
+    excludeFiles: [join(root, 'eval.txt')],
+  });
+});

@@ -57,7 +57,7 @@ export function App(): ReactElement | null {
         predicate: ({ queryKey }) => queryKey[0] !== 'dataset.summary' && queryKey[0] !== 'rollout.image',
       });
       if (summary.blind)
-        position.current = { ...beginning, rollout: position.current.rollout, step: position.current.step };
+        position.current = { ...position.current, filter: beginning.filter, sort: beginning.sort };
     }
     setBlind(summary.blind);
   }, [summary, blind]);

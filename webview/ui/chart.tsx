@@ -34,11 +34,19 @@ export function pickable<Datum>(
     [...(group?.children ?? [])].forEach((shape, at) => {
       const datum = data[index[at]];
       shape.setAttribute('role', 'button');
-      shape.setAttribute('tabindex', '0');
+      // A chart is one tab stop, and the arrows move within it.
+      shape.setAttribute('tabindex', at === 0 ? '0' : '-1');
       shape.setAttribute('aria-label', describe(datum));
       shape.append(svgElement('title', {}, describe(datum)));
       shape.addEventListener('click', () => pick(datum));
-      shape.addEventListener('keydown', (event) => (event as KeyboardEvent).key === 'Enter' && pick(datum));
+      shape.addEventListener('keydown', (event) => {
+        const { key } = event as KeyboardEvent;
+        const neighbour = { ArrowLeft: shape.previousElementSibling, ArrowRight: shape.nextElementSibling }[
+          key
+        ];
+        if (key === 'Enter') pick(datum);
+        else (neighbour as SVGElement | null | undefined)?.focus();
+      });
     });
     return group;
   };

@@ -40,7 +40,7 @@ export function summarise(live: LiveDataset): DatasetSummary {
     error,
     badLines: files.reduce((sum, file) => sum + file.badLineCount, 0),
     orphans: unlessProjectFails(() => live.current && orphansOf(live.current).length) ?? 0,
-    hasMc: !options.blind && !!corpus?.hasMc,
+    hasMc: !!corpus?.hasMc,
     blind: options.blind,
     threshold: options.threshold,
     lowMcCutoff: workbench.settings.lowMcCutoff,

@@ -151,7 +151,7 @@ const structureTerms: FilterTerm[] = [
       );
       if (!wanted.includes(true))
         throw new UserError(
-          `No source is named "${glob}". To match a part of a name, write source:*${glob}*.`,
+          `No source is named "${glob}". To match a part of a name, write source:*${glob.replace(/^\*|\*$/g, '')}*.`,
         );
       return rowsWhere(corpus, (row) => wanted[corpus.columns.source[row]]);
     },

@@ -45,7 +45,7 @@ function labellingSection(plan: Plan, report: SetReport, alias: (name: string) =
   const sentBack = sumOf(plan.splits, ({ verdicts }) => verdicts.filter((each) => !each.accepted).length);
   return [
     '## Labelling',
-    `Each rollout went to ${plan.options.overlap} of ${plural(annotators.length, 'annotator')} on average, who saw no score and no other person's label. The lead accepted ${formatCount(accepted)} of ${plural(splits.length, 'split')}, and sent splits back ${plural(sentBack, 'time')}. The annotators' votes alone settled ${plural(steps.agreed, 'step')}, and the lead settled ${formatCount(steps.decided)}.`,
+    `The set had ${plural(annotators.length, 'annotator')}, and on average ${plan.options.overlap} for each rollout. They saw no score and no other person's label. The lead accepted ${formatCount(accepted)} of ${plural(splits.length, 'split')}, and sent splits back ${plural(sentBack, 'time')}. The annotators' votes alone settled ${plural(steps.agreed, 'step')}, and the lead settled ${formatCount(steps.decided)}.`,
     table(
       ['Annotator', 'Steps labelled', 'Rollouts skipped', 'Gold steps', 'Gold accuracy'],
       annotators.map(({ annotator, labelledSteps, skipped, gold }) => [

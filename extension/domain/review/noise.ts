@@ -23,7 +23,7 @@ const isNegative = ({ label }: Observation): boolean => label === -1;
 export const measureTitles = {
   wrongLowMc: 'Low-MC positives that are wrong',
   wrongPositives: 'MC positives that are wrong',
-  rightZeros: 'MC zeros that are right',
+  rightZeros: 'MC zeros that humans call correct',
   mislabelled: 'Steps whose MC label is wrong',
   negative: 'Steps that are wrong',
   neutral: 'Steps that are neutral',

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { LiveDataset } from '../../app/browse/live-dataset';
 import type { Dataset } from '../../app/dataset';
 import { setFolders } from '../../app/evalset/set-folder';
 import { remeasuredPolicies } from '../../app/sampling/overrides';
@@ -23,20 +22,25 @@ import { quoteValue } from '../../domain/filter-syntax';
 import { unwatchedJob } from '../../domain/job';
 import { defaultSelection, type SelectionSpec } from '../../domain/selection';
 import { choicesSchema, type Draft, type selectCalls } from '../../protocol/calls/select';
-import type { EngineFeature } from '../feature';
+import type { CallContext, EngineFeature } from '../feature';
 
-const drafts = new WeakMap<LiveDataset, Draft>();
+type Editor = Pick<CallContext, 'session' | 'live'>;
 
-function draftOf(live: LiveDataset): Draft {
+/** It is remembered between windows: an exclusion that lapsed unseen would let eval questions into an export. */
+function draftOf({ session, live }: Editor): Draft {
   const method = live.current?.corpus.hasMc === false ? 'random' : 'bis';
   const choices = choicesSchema.parse({ ...defaultSelection, method });
-  const draft = drafts.get(live) ?? { choices, excludeFiles: [], options: defaultExport };
-  drafts.set(live, draft);
-  return draft;
+  return session.memory.get(live.paths).draft ?? { choices, excludeFiles: [], options: defaultExport };
 }
 
-function specOf(live: LiveDataset, choices = draftOf(live).choices): SelectionSpec {
-  const spec = { ...choices, excludeFiles: draftOf(live).excludeFiles };
+function changeDraft(editor: Editor, changes: Partial<Draft>): void {
+  editor.session.memory.update(editor.live.paths, { draft: { ...draftOf(editor), ...changes } });
+  editor.live.notify('draft');
+  if (changes.excludeFiles) editor.live.notify('exclusions');
+}
+
+function specOf(editor: Editor, choices = draftOf(editor).choices): SelectionSpec {
+  const spec = { ...choices, excludeFiles: draftOf(editor).excludeFiles };
   checkNotCircular(spec);
   return spec;
 }
@@ -61,36 +65,33 @@ export const selectFeature: EngineFeature<typeof selectCalls> = {
     'overview.charts': async (_, context) => overviewCharts(await context.dataset()),
     'overview.missingImages': async (_, context) => findMissingImages(await context.dataset(), context.job),
 
-    async 'select.draft'(_, { live, workbench, dataset }) {
+    async 'select.draft'(_, { session, live, workbench, dataset }) {
       await dataset();
-      return { ...draftOf(live), evalSets: setFolders(workbench.project).map((folder) => basename(folder)) };
+      return {
+        ...draftOf({ session, live }),
+        evalSets: setFolders(workbench.project).map((folder) => basename(folder)),
+      };
     },
     'select.policies': async (_, context) => remeasuredPolicies(await context.dataset(), context.job),
-    'select.choose'({ choices, options, stopExcluding }, { live }) {
-      const draft = draftOf(live);
-      drafts.set(live, {
-        choices: choices ?? draft.choices,
-        options: options ?? draft.options,
-        excludeFiles: draft.excludeFiles.filter((path) => path !== stopExcluding),
+    'select.choose'({ choices, options, stopExcluding }, editor) {
+      const excludeFiles = draftOf(editor).excludeFiles.filter((path) => path !== stopExcluding);
+      changeDraft(editor, {
+        ...(choices && { choices }),
+        ...(options && { options }),
+        ...(stopExcluding !== undefined && { excludeFiles }),
       });
-      live.notify('draft');
-      if (stopExcluding !== undefined) live.notify('exclusions');
     },
-    'select.exclude'({ paths }, { live }) {
-      const draft = draftOf(live);
-      draft.excludeFiles = [...new Set([...draft.excludeFiles, ...paths])];
-      live.notify('draft');
-      live.notify('exclusions');
-    },
-    async 'select.preview'(choices, { live, job, ...context }) {
+    'select.exclude': ({ paths }, editor) =>
+      changeDraft(editor, { excludeFiles: [...new Set([...draftOf(editor).excludeFiles, ...paths])] }),
+    async 'select.preview'(choices, { job, ...context }) {
       const dataset = await context.dataset();
       wordsSoFar(dataset);
-      return livePreview(dataset, specOf(live, choices), job);
+      return livePreview(dataset, specOf(context, choices), job);
     },
 
     'select.names': (_, { workbench }) => savedSelectionNames(workbench.project),
-    async 'select.save'({ name }, { live, job, ...context }) {
-      const [dataset, spec] = [await context.dataset(), specOf(live)];
+    async 'select.save'({ name }, { job, ...context }) {
+      const [dataset, spec] = [await context.dataset(), specOf(context)];
       await saveSelection(dataset, await selectRows(dataset, spec, job), { name, spec, force: true }, job);
       // The limiting filter may name the selection that was just replaced.
       forgetPreview(dataset);
@@ -107,11 +108,11 @@ export const selectFeature: EngineFeature<typeof selectCalls> = {
       return memberships;
     },
 
-    async 'select.export'({ whole, ...request }, { live, job, ...context }) {
+    async 'select.export'({ whole, ...request }, { job, ...context }) {
       const dataset = await context.dataset();
       const selection = whole
         ? wholePool(await findPool(dataset, defaultSelection, job))
-        : await selectRows(dataset, specOf(live), job);
+        : await selectRows(dataset, specOf(context), job);
       return exportSelection(dataset, selection, request, job);
     },
     'select.sidecars': ({ out }) => Object.values(sidecarsOf(out, 'prm')).filter((path) => existsSync(path)),

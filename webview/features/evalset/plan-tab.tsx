@@ -99,7 +99,20 @@ function Create({ draft }: { draft: PlanDraft }): ReactElement {
   };
   return (
     <>
-      {error && <Banner kind="error">{error}</Banner>}
+      {error && (
+        <Banner
+          kind="error"
+          actions={
+            error.includes('need the images') && (
+              <Button secondary onClick={() => runCommand('chooseImageFolder')}>
+                Choose Image Folder…
+              </Button>
+            )
+          }
+        >
+          {error}
+        </Banner>
+      )}
       <Row>
         <Button disabled={running} onClick={create}>
           Create Eval Set

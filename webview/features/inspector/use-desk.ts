@@ -8,6 +8,10 @@ import type { Route } from './route';
 
 const repeatable: KeyAction[] = ['nextStep', 'previousStep', 'nextRollout', 'previousRollout'];
 
+// A dialog that closes may hand the focus back to a page that is now behind another editor.
+let visible = true;
+onNotice((notice) => notice.kind === 'visibility' && (visible = notice.visible));
+
 /** Fields take every key. Tab bars and sliders take the arrows. */
 function belongsToControl(event: KeyboardEvent): boolean {
   const target = event.composedPath()[0];
@@ -28,7 +32,7 @@ export function useDesk(route: Route, active = true): [Desk, DeskState] {
       Object.entries(keys).flatMap(([action, names]) => names.map((name) => [name, action as KeyAction])),
     );
     const press = (event: KeyboardEvent): void => {
-      if (event.isComposing || belongsToControl(event)) return;
+      if (!visible || event.isComposing || belongsToControl(event)) return;
       const action = keyNames(event)
         .map((name) => actions.get(name))
         .find(Boolean);

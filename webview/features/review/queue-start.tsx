@@ -7,7 +7,7 @@ import { runCommand } from '../../host/client';
 import { useAction, useCall } from '../../host/queries';
 import { useView } from '../../host/view-context';
 import { Button, Checkbox, IconButton, LinkButton, NumberField } from '../../ui/controls';
-import { Banner, Busy, Grid, Loaded, Page, Row, Section } from '../../ui/layout';
+import { Banner, Busy, Empty, Grid, Loaded, Page, Row, Section } from '../../ui/layout';
 import '../../ui/data-table.css';
 
 interface Opens {
@@ -163,6 +163,13 @@ export function QueueStart({ onOpen }: Opens): ReactElement {
     { topics: ['queues', 'labels', 'content'] },
   );
   const pace = queues.findLast((queue) => queue.secondsPerLabel)?.secondsPerLabel;
+  if (!summary.hasMc)
+    return (
+      <Empty title="This data set has no MC scores">
+        A review looks for wrong MC labels. Open rollouts that have them, or make some with Generate MC
+        Labels.
+      </Empty>
+    );
   return (
     <Page>
       {error && <Banner kind="error">{error.message}</Banner>}

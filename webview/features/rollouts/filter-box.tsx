@@ -94,6 +94,7 @@ export const FilterBox = forwardRef<HTMLInputElement, FilterBoxProps>(function F
       <ul
         id="filter-hints"
         role="listbox"
+        tabIndex={-1}
         aria-label="Filter terms"
         hidden={options.length === 0}
         onMouseDown={(event) => event.preventDefault()}

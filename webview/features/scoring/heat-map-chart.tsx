@@ -33,7 +33,13 @@ export function HeatMapChart({ map, threshold }: { map: HeatMap; threshold: numb
       `MC ${mc}, model ${low} to ${high}: ${plural(count, 'step')}`;
     return {
       height: 340,
-      x: { type: 'band', label: 'MC score', domain: columns, padding: 0 },
+      x: {
+        type: 'band',
+        label: 'MC score, in sixteenths',
+        domain: columns,
+        padding: 0,
+        tickFormat: (name: string) => name.replace('/16', ''),
+      },
       y: { label: 'Model score', domain: [0, 1], ticks: 10 },
       color: { type: 'identity' },
       opacity: { type: 'identity' },

@@ -38,7 +38,9 @@ function Summary({
         {own.name} keeps {formatCount(own.rollouts)} of {plural(full.rollouts, 'rollout')}.
       </strong>
       {contested.length > 0 && ties}
-      {[...leftOut.map(describeLeftOut), ...notes].map((line) => `\n${line}`)}
+      {[...leftOut.filter(({ count }) => count > 0).map(describeLeftOut), ...notes].map(
+        (line) => `\n${line}`,
+      )}
     </Banner>
   );
 }
