@@ -13,8 +13,8 @@ import { LinkButton } from '../../ui/controls';
 import { DataTable } from '../../ui/data-table';
 import { Loaded } from '../../ui/layout';
 
-/** What human labels would change, and by what rule. Each count opens its steps. */
-export function CorrectionsPreview(): ReactElement {
+/** What human labels would change, and by what rule. Each count opens its steps. `brief` leaves out the prose. */
+export function CorrectionsPreview({ brief }: { brief?: boolean }): ReactElement {
   const { show } = useView();
   const preview = useCall('corrections.preview', {}, { topics: ['labels'] });
   return (
@@ -28,7 +28,7 @@ export function CorrectionsPreview(): ReactElement {
             ) : (
               <DataTable
                 title="What human labels change"
-                note={describeCorrections({ steps, ...rest })}
+                note={!brief && describeCorrections({ steps, ...rest })}
                 rows={found}
                 columns={[
                   { title: 'Effect', text: (effect) => effects[effect] },
@@ -42,7 +42,7 @@ export function CorrectionsPreview(): ReactElement {
               />
             )}
             <p className="muted">
-              {describeRule(rest.rule)}{' '}
+              {!brief && describeRule(rest.rule)}{' '}
               <LinkButton onClick={() => runCommand('chooseCorrectionRule')}>Change the rule…</LinkButton>
             </p>
           </>

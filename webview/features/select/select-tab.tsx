@@ -45,7 +45,7 @@ function Selecting({
         <ExportForm options={options} onChange={setOptions} disabled={!!preview.error} />
         {preview.data && preview.progress && <Busy progress={preview.progress} />}
       </div>
-      {choices.corrections && <CorrectionsPreview />}
+      {choices.corrections && <CorrectionsPreview brief />}
       <Loaded state={preview}>{(data) => <Preview {...data} seeded={asked.seed !== undefined} />}</Loaded>
     </>
   );
