@@ -66,7 +66,7 @@ async function timeQueries(view: Frame, page: Page) {
     return time;
   };
   const filterTimes: number[] = [];
-  for (const text of ['mc<=2/16', 'is:mixed', 'bis>0.1', 'is:low-mc source:geo*', 'steps>8 mc<0.5']) {
+  for (const text of ['mc<=2/16', 'is:mixed', 'bis>0.1', 'is:low-mc source:*g*', 'steps>8 mc<0.5']) {
     filterTimes.push(await filter(text));
   }
   const figures: Figures = {
