@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { dataFileEndings } from '../manifest/declarations';
 import { samplePath } from '../platform/folders';
 import { answered } from './feedback';
+import { showQuickPick } from './prompts';
 
 /** Windows and Linux have no dialog that takes both files and folders, so the kind is asked first. */
 export async function pickDatasetPaths(title = 'Open Dataset'): Promise<string[]> {
@@ -14,7 +15,7 @@ export async function pickDatasetPaths(title = 'Open Dataset'): Promise<string[]
     },
     { label: '$(beaker) Sample', description: 'Synthetic rollouts to try things on', pick: 'sample' },
   ];
-  const { pick } = answered(await vscode.window.showQuickPick(choices, { title }));
+  const { pick } = answered(await showQuickPick(choices, { title }));
   if (pick === 'sample') return [samplePath()];
   const uris = await vscode.window.showOpenDialog({
     title,

@@ -7,6 +7,7 @@ import { plural } from '../domain/wording';
 import type { Caller } from './engine-client';
 import { answered, plainText } from './feedback';
 import { askOutputFile } from './file-dialogs';
+import { showQuickPick } from './prompts';
 
 type FormatItem = vscode.QuickPickItem & { options: ExportOptions };
 
@@ -32,8 +33,7 @@ export const formatItems = [
 ];
 
 export async function askFormat(title: string): Promise<ExportOptions> {
-  return answered(await vscode.window.showQuickPick(formatItems, { title, placeHolder: 'Which format?' }))
-    .options;
+  return answered(await showQuickPick(formatItems, { title, placeHolder: 'Which format?' })).options;
 }
 
 /** The dialog asks about the file itself. Side files without it are asked about here. */

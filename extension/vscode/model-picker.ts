@@ -6,13 +6,14 @@ import { answered } from './feedback';
 import { askFiles, askFolder } from './file-dialogs';
 import type { Host } from './host';
 import { readSettings } from './settings';
+import { showInputBox, showQuickPick } from './prompts';
 
 interface Choice extends vscode.QuickPickItem {
   ask?: () => Promise<string>;
 }
 
 async function pick(title: string, choices: Choice[]): Promise<string> {
-  const choice = answered(await vscode.window.showQuickPick(choices, { title, matchOnDescription: true }));
+  const choice = answered(await showQuickPick(choices, { title, matchOnDescription: true }));
   return choice.ask ? choice.ask() : choice.label;
 }
 
@@ -28,8 +29,7 @@ export function pickModel(): Promise<string> {
     },
     {
       label: '$(edit) Hub id or path…',
-      ask: async () =>
-        answered((await vscode.window.showInputBox({ prompt, ignoreFocusOut: true }))?.trim() || undefined),
+      ask: async () => answered((await showInputBox({ prompt }))?.trim() || undefined),
     },
     separator('On the Hugging Face hub'),
     ...knownModels.map(({ id, description }) => ({ label: id, description })),

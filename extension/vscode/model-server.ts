@@ -5,6 +5,7 @@ import type { ServerOptions } from '../domain/sampling-options';
 import { answered } from './feedback';
 import type { Host } from './host';
 import { readSettings } from './settings';
+import { showInputBox, showQuickPick } from './prompts';
 
 /** A key is filed under its endpoint, so that no change of settings can send it elsewhere. */
 function secretName(endpoint: string): string {
@@ -12,13 +13,12 @@ function secretName(endpoint: string): string {
 }
 
 async function askEndpoint(title: string): Promise<string> {
-  const text = await vscode.window.showInputBox({
+  const text = await showInputBox({
     title,
     prompt:
       'The address of an OpenAI-compatible server: vLLM, SGLang or llama.cpp. Questions and images are sent there.',
     placeHolder: 'http://localhost:8000/v1',
     value: readSettings()['sampling.endpoint'],
-    ignoreFocusOut: true,
     validateInput(typed) {
       try {
         return void normaliseEndpoint(typed);
@@ -32,9 +32,7 @@ async function askEndpoint(title: string): Promise<string> {
 
 async function askKey({ context }: Host, endpoint: string): Promise<string | undefined> {
   const prompt = `The key for ${endpoint}. It is kept in secret storage, and sent nowhere else. Leave it empty to remove it.`;
-  const key = answered(
-    await vscode.window.showInputBox({ title: 'Server Key', prompt, password: true, ignoreFocusOut: true }),
-  ).trim();
+  const key = answered(await showInputBox({ title: 'Server Key', prompt, password: true })).trim();
   await (key
     ? context.secrets.store(secretName(endpoint), key)
     : context.secrets.delete(secretName(endpoint)));
@@ -58,9 +56,7 @@ export async function chooseServer(host: Host): Promise<void> {
     },
   );
   if (models.length === 0) throw new UserError(`${endpoint} lists no model. Load one there first.`);
-  const model = answered(
-    await vscode.window.showQuickPick(models, { title: 'Policy Model', ignoreFocusOut: true }),
-  );
+  const model = answered(await showQuickPick(models, { title: 'Policy Model' }));
   const configuration = vscode.workspace.getConfiguration('prmLens.sampling');
   await configuration.update('endpoint', endpoint, vscode.ConfigurationTarget.Global);
   await configuration.update('model', model, vscode.ConfigurationTarget.Global);

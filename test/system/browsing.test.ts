@@ -65,6 +65,14 @@ test('a growing file is noticed, and its half-written line is listed until it is
     .toMatchObject({ rollouts: 2, badLines: 0 });
 });
 
+test('the list stays as it was while a filter cannot be read', async () => {
+  const root = tempFolder({ 'a.jsonl': toJsonLines([rawRow('bars', [16]), rawRow('pies', [1])]) });
+  const engine = openEngine(root, [root]);
+  await engine.list('is:low-mc');
+  await expect(engine.list('s:low')).rejects.toThrow('no field');
+  expect(await engine.view('list.page', { start: 0, count: 5 })).toMatchObject([{ line: 2 }]);
+});
+
 test('cancelled indexing can be resumed, and nothing is exported from a part', async () => {
   const root = tempFolder({ 'a.jsonl': toJsonLines([rawRow('bars', [16])]) });
   const engine = openEngine(root, [root]);

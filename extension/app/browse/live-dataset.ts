@@ -33,6 +33,8 @@ export class LiveDataset {
   private readonly lifetime = new AbortController();
   private seenFiles = '';
   private list?: { key: string; listing: Listing };
+  /** The last list that had rows to show. It stays while the next is worked out, or if that fails. */
+  private shown?: Listing;
 
   constructor(
     readonly workbench: Workbench,
@@ -44,8 +46,8 @@ export class LiveDataset {
   }
 
   get listing(): Listing {
-    if (!this.list) throw new UserError('The list is not ready yet.');
-    return this.list.listing;
+    if (!this.shown) throw new UserError('The list is not ready yet.');
+    return this.shown;
   }
 
   get isWhole(): boolean {
@@ -100,6 +102,7 @@ export class LiveDataset {
     const { listing } = this.list;
     await waitFor(listing.started, signal);
     listing.throwIfFailed();
+    if (listing === this.list?.listing) this.shown = listing;
     return listing;
   }
 
@@ -143,7 +146,7 @@ export class LiveDataset {
 
   private dropList(): void {
     this.list?.listing.cancel();
-    this.list = undefined;
+    this.list = this.shown = undefined;
   }
 
   private async load(signal: AbortSignal): Promise<void> {

@@ -10,6 +10,7 @@ import { answered } from '../feedback';
 import { askFiles, askFolder, askOutputFile } from '../file-dialogs';
 import type { Commands, Host } from '../host';
 import { showRawLine } from '../raw-lines';
+import { showQuickPick } from '../prompts';
 
 const target = z.object({
   paths: z.array(z.string()).min(1),
@@ -36,7 +37,7 @@ async function pickAnnotator({ engine }: Host): Promise<string> {
     throw new UserError('There are no labels yet. Press 1, 2 or 3 on a step to label it.');
   if (annotators.length === 1) return annotators[0].name;
   const choices = annotators.map(({ name, steps }) => ({ label: name, description: plural(steps, 'step') }));
-  return answered(await vscode.window.showQuickPick(choices, { title: 'Whose labels?' })).label;
+  return answered(await showQuickPick(choices, { title: 'Whose labels?' })).label;
 }
 
 export const coreCommands: Commands<typeof core> = {

@@ -11,6 +11,7 @@ import { pickDatasetPaths } from '../dataset-picker';
 import { answered, plainText } from '../feedback';
 import { askFiles, askFolder, askOutputFile } from '../file-dialogs';
 import type { Commands, Host } from '../host';
+import { showQuickPick } from '../prompts';
 
 type Role = NonNullable<ReturnType<typeof roleAt>>;
 type Choice = vscode.QuickPickItem & { path: string };
@@ -38,7 +39,7 @@ async function pickPlace({ engine }: Host, role?: Role): Promise<string> {
     throw new UserError(`This folder has no such eval set yet. Run ${remedy} first.`);
   }
   if (choices.length === 1) return choices[0].path;
-  return answered(await vscode.window.showQuickPick(choices, { title: 'Which eval set?' })).path;
+  return answered(await showQuickPick(choices, { title: 'Which eval set?' })).path;
 }
 
 /** The file of the set that a command is about: from the side bar, the active editor, or a question. */

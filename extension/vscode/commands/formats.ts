@@ -4,6 +4,7 @@ import { describeMapping, type FieldMap, type FoundField } from '../../domain/fi
 import type { formats } from '../../manifest/formats';
 import { answered, plainText } from '../feedback';
 import type { Commands } from '../host';
+import { showQuickPick } from '../prompts';
 
 interface FieldQuestion {
   prompt: string;
@@ -69,10 +70,9 @@ async function askField(
     ...fitting.filter((field) => !isLikely(field)).map(item),
   ];
   return answered(
-    await vscode.window.showQuickPick(choices, {
+    await showQuickPick(choices, {
       title: 'Map Fields',
       placeHolder: prompt,
-      ignoreFocusOut: true,
     }),
   ).field;
 }
@@ -82,8 +82,8 @@ async function askZero(): Promise<FieldMap['zero']> {
     { label: 'Negative', description: 'The labels are 1 and 0', zero: 'negative' as const },
     { label: 'Neutral', description: 'The labels are 1, 0 and -1', zero: 'neutral' as const },
   ];
-  const options = { title: 'Map Fields', placeHolder: 'What does a label of 0 mean?', ignoreFocusOut: true };
-  return answered(await vscode.window.showQuickPick(choices, options)).zero;
+  const options = { title: 'Map Fields', placeHolder: 'What does a label of 0 mean?' };
+  return answered(await showQuickPick(choices, options)).zero;
 }
 
 export const formatsCommands: Commands<typeof formats> = {

@@ -10,6 +10,7 @@ import type { ViewTarget } from '../../protocol/notices';
 import { answered } from '../feedback';
 import { askFiles, askOutputFile } from '../file-dialogs';
 import type { Command, Commands } from '../host';
+import { showInputBox, showQuickPick } from '../prompts';
 
 /** These tabs show scores, so blind mode has none of them, and a command must say so. */
 function showSighted(target: ViewTarget): Command {
@@ -25,7 +26,7 @@ async function pick<Value>(
   title: string,
   choices: (vscode.QuickPickItem & { value: Value })[],
 ): Promise<Value> {
-  return answered(await vscode.window.showQuickPick(choices, { title })).value;
+  return answered(await showQuickPick(choices, { title })).value;
 }
 
 async function askThreshold(): Promise<ThresholdRule> {
@@ -38,7 +39,7 @@ async function askThreshold(): Promise<ThresholdRule> {
   const validateInput = (text: string): string | undefined =>
     parseFraction(text) >= 0 && parseFraction(text) <= 1 ? undefined : 'Type a number from 0 to 1.';
   const prompt = 'A step is positive at this score or above';
-  return parseFraction(answered(await vscode.window.showInputBox({ prompt, value: '0.5', validateInput })));
+  return parseFraction(answered(await showInputBox({ prompt, value: '0.5', validateInput })));
 }
 
 export const reviewCommands: Commands<typeof review> = {

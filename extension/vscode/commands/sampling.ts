@@ -26,6 +26,7 @@ import { askFiles, askFolder } from '../file-dialogs';
 import type { Commands, Host } from '../host';
 import { chooseServer, requireServer, setServerKey } from '../model-server';
 import { readSettings } from '../settings';
+import { showInputBox, showQuickPick } from '../prompts';
 
 /** Shows what a job will cost before it starts. Gives the button that was pressed. */
 async function confirm(
@@ -59,11 +60,10 @@ function announce(summary: string, failed: Troubles, button: string, act: () => 
 
 /** A save dialog would offer to replace the file, where the job means to resume it. */
 async function askOutput(questions: string): Promise<string> {
-  const typed = await vscode.window.showInputBox({
+  const typed = await showInputBox({
     title: 'Generate MC Labels',
     prompt: 'The output file. An unfinished job in it is resumed.',
     value: `${questions.replace(/(\.(jsonl|ndjson|json|parquet|zip))?(\.gz)?$/i, '')}-mc.jsonl`,
-    ignoreFocusOut: true,
     validateInput: (text) => (text.trim() === '' ? 'Name a file.' : undefined),
   });
   return resolve(
@@ -144,11 +144,11 @@ async function pickTarget(editor: DatasetEditor): Promise<RemeasureRequest['targ
     })),
     { label: 'Another filter…' },
   ];
-  const { target } = answered(await vscode.window.showQuickPick(choices, { title: 'Re-measure MC Scores' }));
+  const { target } = answered(await showQuickPick(choices, { title: 'Re-measure MC Scores' }));
   const prompt = 'The steps to re-measure, as a filter';
   return (
     target ?? {
-      filter: answered(await vscode.window.showInputBox({ prompt, placeHolder: 'mc:1/16 source:chartqa*' })),
+      filter: answered(await showInputBox({ prompt, placeHolder: 'mc:1/16 source:chartqa*' })),
     }
   );
 }

@@ -9,6 +9,7 @@ import { askFiles, askFolder, askOutputFile } from '../file-dialogs';
 import type { Commands, Host } from '../host';
 import { adoptModel, confirmDownload, confirmModelDownload, pickModel, pickProtocol } from '../model-picker';
 import { readSettings } from '../settings';
+import { showQuickPick } from '../prompts';
 
 function announce({ editors }: Host, model: ModelSummary): void {
   const message = plainText(`${model.name} is ready. Protocol: ${model.title}, ${model.reason}.`);
@@ -93,7 +94,7 @@ export const scoringCommands: Commands<typeof scoring> = {
         file: 'predictions.json',
       },
     ] as const;
-    const { format, file } = answered(await vscode.window.showQuickPick(formats, { title: 'Export Scores' }));
+    const { format, file } = answered(await showQuickPick(formats, { title: 'Export Scores' }));
     const count = await editor.run('Exporting scores', 'scores.export', {
       format,
       out: await askOutputFile('Export Scores', file),
@@ -108,7 +109,7 @@ export const scoringCommands: Commands<typeof scoring> = {
       label: name,
       description: `${kind} · ${key}`,
     }));
-    const { key, label } = answered(await vscode.window.showQuickPick(choices, { title: 'Delete Scores' }));
+    const { key, label } = answered(await showQuickPick(choices, { title: 'Delete Scores' }));
     const detail = 'They go for every data set in this project. Labels are not touched.';
     answered(
       await vscode.window.showWarningMessage(
@@ -129,7 +130,7 @@ export const scoringCommands: Commands<typeof scoring> = {
         download: false,
       },
     ];
-    const { download } = answered(await vscode.window.showQuickPick(choices, { title: 'CUDA Libraries' }));
+    const { download } = answered(await showQuickPick(choices, { title: 'CUDA Libraries' }));
     const folder = download ? undefined : await askFolder('Choose the folder with the CUDA libraries');
     if (download) {
       await confirmDownload('the CUDA libraries', await engine.call('cuda.offer', {}));

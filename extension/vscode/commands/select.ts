@@ -23,6 +23,7 @@ import { askExportFile, askFormat, formatItems, showReport } from '../export-pro
 import { answered } from '../feedback';
 import { askFiles } from '../file-dialogs';
 import type { Command, Commands, Host } from '../host';
+import { showInputBox, showQuickPick } from '../prompts';
 
 async function askNumber(
   prompt: string,
@@ -30,7 +31,7 @@ async function askNumber(
   fault: (number: number) => string | undefined,
 ): Promise<number> {
   const validateInput = (text: string): string | undefined => fault(parseFraction(text));
-  return parseFraction(answered(await vscode.window.showInputBox({ prompt, value, validateInput })));
+  return parseFraction(answered(await showInputBox({ prompt, value, validateInput })));
 }
 
 async function askShare(method: Method): Promise<Pick<Ranking, 'ratio' | 'alpha'>> {
@@ -43,9 +44,7 @@ async function askShare(method: Method): Promise<Pick<Ranking, 'ratio' | 'alpha'
     { label: 'Another share…', preset: undefined },
   ];
   const title = `${methodNames[method]}: ${methodRules[method]}`;
-  const { preset } = answered(
-    await vscode.window.showQuickPick(items, { title, placeHolder: 'How much of each source?' }),
-  );
+  const { preset } = answered(await showQuickPick(items, { title, placeHolder: 'How much of each source?' }));
   if (preset) return preset;
   const ratio = await askNumber('The share of each source to keep, as 0.25 or 25%', '25%', ratioFault);
   const { alpha } = presets[0];
@@ -71,7 +70,7 @@ function selectBy(method: Method): Command {
       ...formatItems.map((item) => ({ ...item, label: `Export as ${item.label}` })),
     ];
     const title = describeRanking({ method, ...share });
-    const { options } = answered(await vscode.window.showQuickPick(items, { title }));
+    const { options } = answered(await showQuickPick(items, { title }));
     const editor = await editors.require();
     const choices = { ...(await editor.run('Indexing', 'select.draft', {})).choices, method, ...share };
     await editor.call('select.choose', { choices });
@@ -87,7 +86,7 @@ async function saveSelection({ editors }: Host): Promise<void> {
   const editor = await editors.require();
   const { choices } = await editor.call('select.draft', {});
   const name = answered(
-    await vscode.window.showInputBox({
+    await showInputBox({
       prompt: `A name for the selection (${describeRanking(choices)})`,
       value: suggestedName(choices),
       validateInput: (text) => selectionNameFault(text.trim()),
@@ -106,7 +105,7 @@ async function deleteSelection({ engine }: Host, given: unknown): Promise<void> 
   if (names.length === 0) throw new UserError('There is no saved selection.');
   const name =
     names.find((saved) => saved === given) ??
-    answered(await vscode.window.showQuickPick(names, { title: 'Delete which selection?' }));
+    answered(await showQuickPick(names, { title: 'Delete which selection?' }));
   answered(
     await vscode.window.showWarningMessage(`Delete the selection "${name}"?`, { modal: true }, 'Delete'),
   );

@@ -52,7 +52,11 @@ export class Desk {
     return () => void this.listeners.delete(listener);
   };
 
-  readonly act = (action: KeyAction): void => this.inTurn(() => this.perform(action));
+  readonly act = (action: KeyAction): void => {
+    // The filter takes the focus at once, or what is typed next would be read as more keys.
+    if (action === 'filter' || action === 'guideline') this.route.onAction?.(action);
+    else this.inTurn(() => this.perform(action));
+  };
 
   /** Shows a stop. Where there is none, the desk is cleared. */
   goTo(position: number, step?: number): void {
@@ -148,7 +152,6 @@ export class Desk {
     const { view, step, position } = this.state;
     if (action === 'undo' || action === 'redo') return this.revert(action);
     if (action === 'help') return this.set({ prompt: this.state.prompt === 'help' ? undefined : 'help' });
-    if (action === 'filter' || action === 'guideline') return this.route.onAction?.(action);
     if (!view) return;
     const last = view.steps.length - 1;
     const [label, restLabel] = [labelKeys[action], restKeys[action]];
