@@ -73,10 +73,13 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
       // A Buffer would reach the webview as a JSON list of numbers.
       return 'bytes' in image ? { ...image, bytes: new Uint8Array(image.bytes) } : image;
     },
-    async 'rollout.siblings'({ id }, { live, job }) {
+    'rollout.siblings'({ id }, { live }) {
       const key = questionKey(shownRollout(id).rollout);
-      const { questions } = await (await live.settled(job.signal)).content(job);
-      return { count: questions.rowsOf(key).length, filter: `question:${key}` };
+      // A link is not worth holding up the first rollout for. The page asks again once the index is there.
+      return {
+        count: live.current?.contentIfReady?.questions.rowsOf(key).length ?? 0,
+        filter: `question:${key}`,
+      };
     },
     async 'rollout.rawLine'(ref, context) {
       if (context.live.options.blind)

@@ -40,7 +40,7 @@ function Bis({
 
 function Siblings({ id }: { id: string }): ReactElement | null {
   const { show } = useView();
-  const { data } = useCall('rollout.siblings', { id });
+  const { data } = useCall('rollout.siblings', { id }, { topics: ['content'] });
   if (!data || data.count < 2) return null;
   return (
     <LinkButton title="Show all rollouts of this question" onClick={() => show({ filter: data.filter })}>
