@@ -22,28 +22,45 @@ export function showError(error: unknown): void {
   if (!isCancellation(error)) void vscode.window.showErrorMessage(plainText(messageOf(error)));
 }
 
-/** Runs work under a notification with progress, time left and a Cancel button. */
+/** VS Code hides a fourth toast in quick succession, so a flash of progress could cost the user the result. */
+const progressDelayMilliseconds = 800;
+
+/** Runs work, and if it takes a while shows a notification with progress, time left and a Cancel button. */
 export async function withProgress<Result>(
   title: string,
   work: (job: Job) => Promise<Result>,
 ): Promise<Result> {
-  return vscode.window.withProgress(
-    { title: plainText(title), location: vscode.ProgressLocation.Notification, cancellable: true },
-    (bar, token) => {
-      const controller = new AbortController();
-      token.onCancellationRequested(() => controller.abort());
-      const write = progressWriter(Date.now);
-      let shown = 0;
-      return work({
-        signal: controller.signal,
-        report(progress) {
-          const percent = progress.total > 0 ? (100 * progress.done) / progress.total : shown;
-          bar.report({ message: plainText(write(progress)), increment: percent - shown });
-          shown = percent;
-        },
-      });
+  const controller = new AbortController();
+  const write = progressWriter(Date.now);
+  const latest = { message: '', percent: 0 };
+  let redraw = (): void => undefined;
+  const running = work({
+    signal: controller.signal,
+    report(progress) {
+      latest.message = plainText(write(progress));
+      if (progress.total > 0) latest.percent = (100 * progress.done) / progress.total;
+      redraw();
     },
-  );
+  });
+  const options = {
+    title: plainText(title),
+    location: vscode.ProgressLocation.Notification,
+    cancellable: true,
+  };
+  const timer = setTimeout(() => {
+    void vscode.window.withProgress(options, (bar, token) => {
+      token.onCancellationRequested(() => controller.abort());
+      let shown = 0;
+      redraw = () => {
+        bar.report({ message: latest.message, increment: latest.percent - shown });
+        shown = latest.percent;
+      };
+      redraw();
+      // The caller reports a failure.
+      return running.catch(() => undefined);
+    });
+  }, progressDelayMilliseconds);
+  return running.finally(() => clearTimeout(timer));
 }
 
 /** Ends a command quietly when the user dismisses a prompt: `const name = answered(await showInputBox())`. */
