@@ -43,8 +43,8 @@ test.skipIf(noData)("selects from the palette, previews, saves, and exports the 
   await editor.command('PRM Lens: Exclude Eval File from Selection…');
   await editor.chooseFile(join(workspace, 'tenth.jsonl'));
   await view.getByText(/Left out [\d,]+ rollouts sharing a question with .*tenth\.jsonl/).waitFor();
-  await view.getByLabel('Limit to').fill('steps>=5');
-  await view.getByText(/outside the filter/).waitFor();
+  await view.getByLabel('Limit to').fill('steps>=10');
+  await view.getByText(/Left out [1-9][\d,]* rollouts outside the filter/).waitFor();
   await editor.theme('light');
   await editor.screenshot('select-light');
 
