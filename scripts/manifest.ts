@@ -82,7 +82,7 @@ function reference(): string {
     row('-', '-', '-'),
     ...settingList.map(([id, setting]) =>
       row(
-        `\`${id}\`${setting.scope === 'machine' ? ' †' : ''}`,
+        `\`${id}\`${setting.scope ? ' †' : ''}`,
         `\`${JSON.stringify(setting.default)}\``,
         setting.markdownDescription,
       ),

@@ -88,8 +88,8 @@ export const core = {
     annotator: {
       type: 'string',
       default: '',
-      // A shared folder's settings must not put one name on everybody's labels.
-      scope: 'machine',
+      // A shared folder's settings must not put one name on everybody's labels, and the name goes with its user to any server.
+      scope: 'application',
       markdownDescription:
         "The name on your labels. When empty, git's `user.name`, else your account's name.",
     },

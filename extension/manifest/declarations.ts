@@ -16,8 +16,8 @@ export interface SettingDeclaration {
   type: 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object';
   default: unknown;
   markdownDescription: string;
-  /** `machine` keeps a workspace's settings from changing it. */
-  scope?: 'machine' | 'window';
+  /** A workspace's settings can change neither. In a remote window, `machine` is read from the server's settings alone. */
+  scope?: 'machine' | 'application';
   [keyword: string]: unknown;
 }
 
