@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
 import type { ScoreSet } from '../domain/score-set';
+import { plural } from '../domain/wording';
 import type { Dataset } from './dataset';
 import type { Workbench } from './workbench';
 
@@ -15,6 +16,14 @@ export interface ModelColumns {
 }
 
 const loaded = new WeakMap<Dataset, Map<string, ModelColumns & { seq: number }>>();
+
+export function findScoreSet({ project }: Workbench, nameOrKey: string): ScoreSet {
+  const named = project.scores.sets().filter(({ key, name }) => nameOrKey === key || nameOrKey === name);
+  if (named.length === 1) return named[0];
+  throw new UserError(
+    `${plural(named.length, 'score set')} go by "${nameOrKey}". Take a key from \`prm-lens scores list\`.`,
+  );
+}
 
 /** The set that the user chose, else the newest that a model made. */
 export function chosenScoreSet({

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { openDataset, type Dataset } from '../app/dataset';
+import { findScoreSet } from '../app/model-scores';
 import { Workbench } from '../app/workbench';
 import { fileLabel, placeIn } from '../corpus/source-files';
 import { messageOf, unknownFormat, UserError } from '../domain/errors';
@@ -14,8 +15,8 @@ import { terminalJob } from './terminal-job';
 export interface CliContext {
   workbench: Workbench;
   job: Job;
-  /** Indexes the files, and warns of their bad lines. */
-  open: (paths: string[]) => Promise<Dataset>;
+  /** Indexes the files, and warns of their bad lines. `scores` is the name or key of the score set to read. */
+  open: (paths: string[], scores?: string) => Promise<Dataset>;
 }
 
 const warnedLines = 5;
@@ -40,11 +41,14 @@ export async function inContext(
   if (missing) throw new UserError(`--images ${missing} does not exist.`);
   const workbench = new Workbench(options.project ?? findProjectRoot('.'));
   const job = terminalJob();
-  const open = async (paths: string[]): Promise<Dataset> => {
-    const dataset = await openDataset(workbench, paths, job, { imageFolders }).catch((error: unknown) => {
-      if (!messageOf(error).includes(unknownFormat)) throw error;
-      throw new UserError(`${messageOf(error)} Run "prm-lens map FILE" to map its fields.`);
-    });
+  const open = async (paths: string[], scores?: string): Promise<Dataset> => {
+    const scoreSet = scores === undefined ? undefined : findScoreSet(workbench, scores).key;
+    const dataset = await openDataset(workbench, paths, job, { imageFolders, scoreSet }).catch(
+      (error: unknown) => {
+        if (!messageOf(error).includes(unknownFormat)) throw error;
+        throw new UserError(`${messageOf(error)} Run "prm-lens map FILE" to map its fields.`);
+      },
+    );
     warnOfBadLines(dataset);
     return dataset;
   };

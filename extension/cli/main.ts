@@ -20,6 +20,7 @@ const groups: (() => Promise<(program: Command) => void>)[] = [
   async () => (await import('./commands/list')).addListCommand,
   async () => (await import('./commands/labels')).addLabelsCommands,
   async () => (await import('./commands/scoring')).addScoringCommands,
+  async () => (await import('./commands/scores')).addScoresCommands,
   async () => (await import('./commands/evaluation')).addEvalCommand,
   async () => (await import('./commands/review')).addReviewCommands,
   async () => (await import('./commands/evalset')).addEvalsetCommands,

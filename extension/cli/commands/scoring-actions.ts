@@ -1,24 +1,14 @@
 import { evaluateFilter } from '../../app/filter/evaluate';
-import { requireScoreSet } from '../../app/model-scores';
 import { startFileJob } from '../../app/scoring/file-job';
 import { summariseModel } from '../../app/scoring/model-summary';
 import { projectSink } from '../../app/scoring/project-scores';
 import { rowsOfShard, type Shard } from '../../app/scoring/question-batches';
-import { exportScores, type ScoreFormat } from '../../app/scoring/score-files';
-import { importScores } from '../../app/scoring/score-import';
 import { scoreRows, type ScoringTask } from '../../app/scoring/score-rows';
 import { ScorerKeeper } from '../../app/scoring/scorer-keeper';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { knownModels } from '../../domain/known-models';
-import {
-  describeDownload,
-  describeScoreImport,
-  describeScoring,
-  scoringWarnings,
-} from '../../domain/scoring-report';
-import { plural } from '../../domain/wording';
-import { checkOutput } from '../../platform/atomic-file';
+import { describeDownload, describeScoring, scoringWarnings } from '../../domain/scoring-report';
 import { cudaDownload, fetchCudaLibraries } from '../../scorer/devices/cuda-download';
 import { locateModel } from '../../scorer/hub/model-source';
 import { openModel } from '../../scorer/model';
@@ -28,16 +18,11 @@ import { checkDatabaseSupport } from '../../store/connection';
 import { inContext } from '../context';
 import type { CommonOptions } from '../options';
 import { print, warn } from '../output';
+import type { ScoreOutputOptions, ScoresOption } from '../score-options';
 
 interface ModelOptions extends CommonOptions, Pick<ScorerOptions, 'device' | 'precision'> {
   protocol?: string;
   cuda?: string;
-}
-
-interface OutputOptions {
-  out?: string;
-  format?: ScoreFormat;
-  force: boolean;
 }
 
 async function withKeeper(
@@ -59,13 +44,15 @@ function deviceLine(device: Device): string {
 
 export function score(
   paths: string[],
-  options: ModelOptions & OutputOptions & { model: string; where?: string; shard?: Shard },
+  options: ModelOptions &
+    ScoreOutputOptions &
+    ScoresOption & { model: string; where?: string; shard?: Shard },
 ): Promise<void> {
   return inContext(options, async ({ job, open }) => {
     const { out, format = 'jsonl', force, shard } = options;
     const toProject = !out && !shard && !options.format;
     if (toProject) checkDatabaseSupport();
-    const dataset = await open(paths);
+    const dataset = await open(paths, options.scores);
     const matches = (await evaluateFilter(dataset, options.where ?? '', job)).rows;
     if (matches.length === 0) throw new UserError('No rollout matches the filter.');
     const rows = shard ? rowsOfShard(matches, await dataset.content(job), shard) : matches;
@@ -77,7 +64,7 @@ export function score(
       warn(`Protocol: ${protocol.name} (${protocol.title}), ${reason}.`);
       const openSink: ScoringTask['openSink'] = (set, { device }) => {
         warn(`Device: ${deviceLine(device)}`);
-        return file?.openSink(set) ?? projectSink(dataset, set, job);
+        return file?.openSink(set) ?? projectSink(dataset, set, job, { force });
       };
       const report = await scoreRows(dataset, keeper, { rows, openSink }, job);
       await file?.finish();
@@ -87,49 +74,6 @@ export function score(
       else warn(describeScoring(report));
       if (report.failed > 0) process.exitCode = report.scored + report.earlier > 0 ? 3 : 1;
     });
-  });
-}
-
-export function importFiles(files: string[], options: CommonOptions & { data?: string[] }): Promise<void> {
-  return inContext(options, async ({ workbench, job, open }) => {
-    const datasetFor = (path: string): ReturnType<typeof open> => {
-      if (options.data) return open(options.data);
-      throw new UserError(
-        `${path} holds the BIS evaluator's predictions, which name no rollouts. Add --data with the file that was evaluated.`,
-      );
-    };
-    const imported = await importScores(workbench, files, datasetFor, job);
-    print(options, imported, describeScoreImport(imported));
-  });
-}
-
-export function exportSet(
-  paths: string[],
-  options: CommonOptions & OutputOptions & { out: string; set?: string },
-): Promise<void> {
-  return inContext(options, async ({ workbench, job, open }) => {
-    const { out, format = 'jsonl', force } = options;
-    const dataset = await open(paths);
-    checkOutput(out, { inputs: dataset.inputs, force });
-    const named = workbench.project.scores
-      .sets()
-      .filter(({ key, name }) => options.set === key || options.set === name);
-    if (options.set && named.length !== 1) {
-      throw new UserError(
-        `${plural(named.length, 'score set')} go by "${options.set}". Take a key from \`prm-lens scores list\`.`,
-      );
-    }
-    const set = named.at(0) ?? requireScoreSet(dataset);
-    const rollouts = await exportScores(dataset, set, { out, format }, job);
-    print(options, { set, rollouts }, `Wrote the scores of ${plural(rollouts, 'rollout')} by ${set.name}.`);
-  });
-}
-
-export function listSets(options: CommonOptions): Promise<void> {
-  return inContext(options, ({ workbench }) => {
-    const sets = workbench.project.scores.sets();
-    const lines = sets.map(({ key, kind, name }) => `${key.padEnd(16)}  ${kind.padEnd(9)}  ${name}`);
-    print(options, sets, lines.join('\n') || `There are no scores in ${workbench.project.folder}.`);
   });
 }
 

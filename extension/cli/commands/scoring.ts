@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Shard } from '../../app/scoring/question-batches';
-import { checkDatabaseSupport } from '../../store/connection';
 import { subcommand, withImagesOption } from '../options';
+import { scoreFormatOption, scoresOption } from '../score-options';
 
 const actions = (): Promise<typeof import('./scoring-actions')> => import('./scoring-actions');
 
@@ -34,12 +34,6 @@ function withModelOptions(command: Command): Command {
     );
 }
 
-const formatOption = (): Option =>
-  new Option('--format <format>', "ours (the default), or the BIS evaluator's predictions").choices([
-    'jsonl',
-    'bis-eval',
-  ]);
-
 type Actions = Awaited<ReturnType<typeof actions>>;
 
 /** The scorer's libraries load only when one of these commands runs. */
@@ -53,35 +47,16 @@ export function addScoringCommands(program: Command): void {
   }).requiredOption('--model <dir-or-id>', 'a checkpoint folder, or a hub id');
   withImagesOption(withModelOptions(score))
     .option('--where <filter>', 'score only the rollouts that match')
+    .addOption(scoresOption('the score set that --where reads'))
     .option(
       '--shard <I/N>',
       "score one of N parts, each of which keeps a question's rollouts together",
       shardOption,
     )
     .option('--out <file>', "write the scores to this file, and not to the project's database")
-    .addOption(formatOption())
-    .option('--force', 'replace the file if it exists', false)
+    .addOption(scoreFormatOption())
+    .option('--force', 'score again what has scores already, and replace the file if it exists', false)
     .action(lazily('score'));
-
-  const scores = program
-    .command('scores')
-    .description("import, export and list the project's model scores")
-    .hook('preAction', checkDatabaseSupport);
-  subcommand(
-    scores,
-    'import <files...>',
-    "store the output of `score --out`, or the BIS evaluator's predictions",
-    { starts: true },
-  )
-    .option('--data <paths...>', 'the data set that the predictions were made from')
-    .action(lazily('importFiles'));
-  subcommand(scores, 'export <paths...>', "write a data set's stored scores to a file")
-    .requiredOption('--out <file>', 'the file to write')
-    .option('--set <name-or-key>', 'which scores (default: the newest)')
-    .addOption(formatOption())
-    .option('--force', 'replace the file if it exists', false)
-    .action(lazily('exportSet'));
-  subcommand(scores, 'list', 'list the stored score sets').action(lazily('listSets'));
 
   const models = program.command('models').description('list, fetch and check models');
   subcommand(models, 'list', 'list the known public models and the built-in protocols').action(
