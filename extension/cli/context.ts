@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { openDataset, type Dataset } from '../app/dataset';
-import { findScoreSet } from '../app/model-scores';
+import { findScoreSet } from '../app/score-choice';
 import { Workbench } from '../app/workbench';
 import { fileLabel, placeIn } from '../corpus/source-files';
 import { messageOf, unknownFormat, UserError } from '../domain/errors';

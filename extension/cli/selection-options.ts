@@ -14,6 +14,7 @@ import { parseFraction } from '../domain/wording';
 import { checkOutput } from '../platform/atomic-file';
 import { numberOption, withImagesOption, type CommonOptions } from './options';
 import { ruleIn, withCorrectionRule } from './correction-options';
+import { scoresOption, type ScoresOption } from './score-options';
 
 export interface OutputOptions extends CommonOptions {
   out: string;
@@ -21,7 +22,7 @@ export interface OutputOptions extends CommonOptions {
   imageRoot?: string;
 }
 
-export interface WritingOptions extends OutputOptions, ExportOptions, CorrectionRule {
+export interface WritingOptions extends OutputOptions, ExportOptions, CorrectionRule, ScoresOption {
   where: string;
   exclude?: string[];
   keepEvalSets: boolean;
@@ -64,6 +65,7 @@ export function withWritingOptions(command: Command): Command {
     )
     .option('--early-stop', 'cut each rollout after its first negative step', false)
     .option('--where <filter>', 'take only the rollouts that match this filter', '')
+    .addOption(scoresOption('the score set that --where reads'))
     .option(
       '--exclude <path>',
       'leave out every rollout that shares a question with this eval file (repeatable)',

@@ -2,6 +2,7 @@ import workerpool from 'workerpool';
 import type { RowGroupJob } from './containers/parquet-rows';
 import { countRowWords, identifyRows, readWordings } from './content-keys';
 import { exportRows } from './export-rows';
+import { readOwnIds } from './own-ids';
 import type { RowBatch } from './row-batch';
 import { scanRange } from './scan';
 import type { Segment } from './segment';
@@ -18,6 +19,7 @@ const tasks = {
   identifyRows,
   readWordings,
   countRowWords,
+  readOwnIds,
   searchRows,
   describeCandidates: async (batch: RowBatch) =>
     (await import('./candidate-facts')).describeCandidates(batch),

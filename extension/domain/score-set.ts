@@ -11,6 +11,15 @@ export interface ScoreSet {
   meaning?: string;
 }
 
+export interface ListedScoreSet extends ScoreSet {
+  /** When its first score was stored, in ISO 8601. Format version 1 did not record it. */
+  created?: string;
+  /** The file that it was imported from. */
+  origin?: string;
+  /** Those with scores, in all of the project's data sets. */
+  rollouts: number;
+}
+
 /** P(correct) for each step, or why there is none. */
 export type ScoreOutcome = { scores: number[]; error?: undefined } | { scores?: undefined; error: string };
 

@@ -67,8 +67,10 @@ export async function dispatch(
     job,
     get live() {
       const live = session.editors.get(editor ?? '');
-      if (!live) throw new UserError('Open a data set first.');
-      return live;
+      if (live) return live;
+      // Closing a tab is a way to cancel what still needs it.
+      if (editor !== undefined) throw new DOMException('The data set was closed', 'AbortError');
+      throw new UserError('Open a data set first.');
     },
     dataset: () => context.live.ready(job.signal),
   };

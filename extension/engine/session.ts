@@ -18,7 +18,7 @@ export class Session {
   readonly memory: ViewMemory;
   readonly editors = new Map<string, LiveDataset>();
   private readonly pacer = new NoticePacer();
-  private readonly revisions = new Map<Topic, number | undefined>();
+  private readonly revisions = new Map<Topic, number | string | undefined>();
   private readonly poller = setInterval(() => this.poll(), pollMilliseconds).unref();
 
   constructor(
@@ -79,7 +79,7 @@ export class Session {
       ['scores', () => scores.revision()],
       ['remeasurements', () => this.workbench.project.remeasurements.revision()],
     ] as const) {
-      const revision = unlessProjectFails(read);
+      const revision = unlessProjectFails<number | string>(read);
       if (revision !== this.revisions.get(topic)) this.notify(topic);
       this.revisions.set(topic, revision);
     }

@@ -31,13 +31,15 @@ export const scoring = {
     },
     importScores: {
       title: 'Import Scores…',
-      description: "Stores the output of `prm-lens score`, or the BIS evaluator's predictions.",
+      description:
+        "Stores plain lines of scores, the output of `prm-lens score`, or the BIS evaluator's predictions.",
     },
     exportScores: {
       title: 'Export Scores…',
       description: 'Writes the chosen score set for this data set.',
       palette: whenDatasetActive,
     },
+    renameScores: { title: 'Rename Scores…', description: 'Gives one score set another name.' },
     deleteScores: { title: 'Delete Scores…', description: 'Removes one score set from the project.' },
     fetchCuda: {
       title: 'Fetch CUDA Libraries…',

@@ -81,7 +81,7 @@ export const listPageSize = 16;
 
 export interface DatasetOptions {
   blind: boolean;
-  /** The key of the score set that is compared with MC. The newest is used when none is chosen. */
+  /** The key of the score set that is compared with MC. It is needed where several have scores for the data set. */
   scoreSet?: string;
   threshold: number;
   imageFolders: string[];

@@ -9,6 +9,8 @@ import { connect, formatVersion, isDamage, isSound } from './connection';
 export interface Schema {
   /** Entry n turns format version n into n + 1. A released entry never changes. */
   migrations: string[];
+  /** By format version: what lets an older file be read where it cannot be migrated. */
+  readOnlyViews?: Partial<Record<number, string>>;
   /** Precious data is checked when it is opened, and backed up as it changes. */
   precious: boolean;
   /** What users should do if the file is damaged. */
@@ -133,7 +135,7 @@ export class DatabaseFile {
       // SQLite takes a file that was cut to nothing for a new one.
       const emptied = version === 0 && this.hasBackups();
       if (precious && (emptied || !isSound(database))) throw this.damageError();
-      if (version < migrations.length) migrate(database, migrations);
+      if (version < migrations.length) migrateOrView(database, this.schema);
       // Cutting the journal short is durable without the second sync that deleting it needs.
       database.pragma('journal_mode = TRUNCATE');
       return database;
@@ -152,4 +154,16 @@ function migrate(database: Database, migrations: string[]): void {
       database.pragma(`user_version = ${migrations.length}`);
     })
     .immediate();
+}
+
+/** A project on a read-only disk, or in a colleague's folder, must still open after an upgrade. */
+function migrateOrView(database: Database, { migrations, readOnlyViews }: Schema): void {
+  try {
+    migrate(database, migrations);
+  } catch (error) {
+    const views = readOnlyViews?.[formatVersion(database)];
+    if (!views || !/READONLY|CANTOPEN/.test(String((error as { code?: unknown }).code))) throw error;
+    database.exec(views);
+    database.pragma('query_only = ON');
+  }
 }

@@ -5,7 +5,8 @@ import { LabelBook } from './label-book';
 import { labelTables } from './label-events';
 import { RemeasurementBook } from './remeasurement-book';
 import { samplingTables } from './sampling-tables';
-import { ScoreBook, scoreTables } from './score-book';
+import { ScoreBook } from './score-book';
+import { imageDigestMigration, scoreTables, version1Views } from './score-tables';
 
 const folderName = '.prm-lens';
 
@@ -35,7 +36,8 @@ export class Project {
       remedy: 'Run "PRM Lens: Restore Labels from Backup" or "prm-lens labels restore".',
     });
     this.scoresFile = new DatabaseFile(join(this.folder, 'scores.db'), {
-      migrations: [scoreTables + samplingTables],
+      migrations: [scoreTables + samplingTables, imageDigestMigration],
+      readOnlyViews: { 1: version1Views },
       precious: false,
       remedy:
         'Move it away. Scores can be computed or imported again, and re-measurements come back from their backup.',

@@ -1,23 +1,14 @@
 import type { RolloutId } from '../domain/rollout';
-import type { RolloutScores, ScoreOutcome, ScoreSet } from '../domain/score-set';
+import type { ListedScoreSet, RolloutScores, ScoreOutcome, ScoreSet } from '../domain/score-set';
+import { distinctNames } from '../domain/score-set-names';
 import type { DatabaseFile } from './database-file';
 
-export const scoreTables = `
-  CREATE TABLE score_sets (
-    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL, kind TEXT NOT NULL, meaning TEXT
-  ) STRICT;
-  -- A replaced row gets a new seq, so that a reader can follow the table by seq alone.
-  CREATE TABLE scores (
-    seq INTEGER PRIMARY KEY AUTOINCREMENT,
-    score_set INTEGER NOT NULL REFERENCES score_sets,
-    rollout TEXT NOT NULL,
-    scores TEXT,
-    error TEXT,
-    UNIQUE (rollout, score_set)
-  ) STRICT;
-`;
-
-type SetRow = Omit<ScoreSet, 'meaning'> & { meaning: string | null };
+interface SetRow extends Omit<ScoreSet, 'meaning'> {
+  id: number;
+  meaning: string | null;
+  created: string | null;
+  origin: string | null;
+}
 type OutcomeRow = { scores: string | null; error: string | null };
 
 function setOf({ key, name, kind, meaning }: SetRow): ScoreSet {
@@ -32,38 +23,58 @@ function outcomeOf({ scores, error }: OutcomeRow): ScoreOutcome {
 export class ScoreBook {
   constructor(private readonly file: DatabaseFile) {}
 
-  /** Newest first. */
+  /** Newest first, and no two with the same name. */
   sets(): ScoreSet[] {
-    return (
-      this.file.read((database) =>
-        database.prepare<[], SetRow>('SELECT * FROM score_sets ORDER BY id DESC').all().map(setOf),
-      ) ?? []
-    );
+    return this.setRows().map(setOf);
   }
 
-  /** A number that grows whenever any process stores scores. */
-  revision(): number {
-    return (
-      this.file.read((database) =>
-        database.prepare<[], number>('SELECT max(seq) FROM scores').pluck().get(),
-      ) ?? 0
+  /** This reads every score, to count them. */
+  listSets(): ListedScoreSet[] {
+    const query = 'SELECT score_set, count(DISTINCT rollout) FROM scores WHERE scores NOT NULL GROUP BY 1';
+    const counts = new Map(
+      this.file.read((database) => database.prepare<[], [number, number]>(query).raw().all()),
     );
+    return this.setRows().map((row) => ({
+      ...setOf(row),
+      created: row.created ?? undefined,
+      origin: row.origin ?? undefined,
+      rollouts: counts.get(row.id) ?? 0,
+    }));
   }
 
-  save(set: ScoreSet, results: Iterable<RolloutScores>): void {
+  /** Differs once any process has deleted the set, even if it has been made again under the same key. */
+  createdAt(key: string): string | null | undefined {
+    return this.setRows().find((row) => row.key === key)?.created;
+  }
+
+  /** Differs whenever any process stores scores, or deletes or renames a set. */
+  revision(): string {
+    const last = this.file.read((database) => database.prepare('SELECT max(seq) FROM scores').pluck().get());
+    return JSON.stringify([last ?? 0, this.setRows()]);
+  }
+
+  /** A set that exists keeps its name, which the user may have changed. */
+  save(set: ScoreSet, results: Iterable<RolloutScores>, origin?: string): void {
     this.file.write((database) => {
       const id = database
         .prepare(
-          'INSERT INTO score_sets (key, name, kind, meaning) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = excluded.name RETURNING id',
+          `INSERT INTO score_sets (key, name, kind, meaning, created, origin) VALUES (?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET origin = coalesce(excluded.origin, origin) RETURNING id`,
         )
         .pluck()
-        .get(set.key, set.name, set.kind, set.meaning ?? null);
+        .get(set.key, set.name, set.kind, set.meaning ?? null, new Date().toISOString(), origin ?? null);
       const insert = database.prepare(
         'REPLACE INTO scores (score_set, rollout, scores, error) VALUES (?, ?, ?, ?)',
       );
       for (const { rollout, scores, error } of results)
         insert.run(id, rollout, scores ? JSON.stringify(scores) : null, error ?? null);
     });
+  }
+
+  rename(key: string, name: string): void {
+    this.file.write((database) =>
+      database.prepare('UPDATE score_sets SET name = ? WHERE key = ?').run(name, key),
+    );
   }
 
   remove(key: string): void {
@@ -77,11 +88,14 @@ export class ScoreBook {
 
   /** What each score set says of one rollout. */
   scoresOf(rollout: RolloutId): ({ set: ScoreSet } & ScoreOutcome)[] {
-    const query = 'SELECT * FROM scores JOIN score_sets ON id = score_set WHERE rollout = ? ORDER BY id DESC';
+    const query = 'SELECT * FROM scores WHERE rollout = ? ORDER BY seq';
     const rows = this.file.read((database) =>
-      database.prepare<[string], SetRow & OutcomeRow>(query).all(rollout),
+      database.prepare<[string], OutcomeRow & { score_set: number }>(query).all(rollout),
     );
-    return (rows ?? []).map((row) => ({ set: setOf(row), ...outcomeOf(row) }));
+    if (!rows?.length) return [];
+    return this.setRows().flatMap((set) =>
+      rows.filter((row) => row.score_set === set.id).map((row) => ({ set: setOf(set), ...outcomeOf(row) })),
+    );
   }
 
   /** A set's results that were stored after `seq`, in order. Paging keeps the file unlocked for a running scorer. */
@@ -94,5 +108,12 @@ export class ScoreBook {
         .all(seq, key),
     );
     return (rows ?? []).map((row) => ({ seq: row.seq, rollout: row.rollout, ...outcomeOf(row) }));
+  }
+
+  private setRows(): SetRow[] {
+    const query = 'SELECT * FROM score_sets ORDER BY id DESC';
+    const rows = this.file.read((database) => database.prepare<[], SetRow>(query).all()) ?? [];
+    const names = distinctNames(rows.map((row) => ({ ...row, origin: row.origin ?? undefined })));
+    return rows.map((row, at) => ({ ...row, name: names[at] }));
   }
 }

@@ -4,10 +4,12 @@ import { hasNumber } from '../../corpus/columns';
 import { aggregateScores, type Candidate } from '../../domain/best-of-n';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
+import { setNamed } from '../../domain/score-set-names';
 import type { ScoreSource } from '../../protocol/calls/best-of-n';
 import type { Dataset } from '../dataset';
 import { modelColumns } from '../model-scores';
 import { unlessProjectFails } from '../project-failure';
+import { offeredScoreSets, scoreSetInUse } from '../score-choice';
 import { candidateGroups } from './candidate-groups';
 
 type RowCandidate = Candidate & { row: number; judgedByFile: boolean };
@@ -44,10 +46,17 @@ function chooseSource(sources: StepScores[], wanted: string | undefined): StepSc
     throw new UserError(
       'There are no step scores to rank by. Score the rollouts with a model, or import scores.',
     );
-  const source = sources.find(({ key, name }) => wanted === undefined || wanted === key || wanted === name);
+  const source = wanted === undefined ? sources[0] : setNamed(sources, wanted);
   if (source) return source;
   const choices = sources.map(({ key, name }) => `"${key === 'file' || key === 'mc' ? key : name}"`);
   throw new UserError(`This data set has no scores called "${wanted}". It has ${choices.join(', ')}.`);
+}
+
+/** For callers that show no list to choose from. The file's own scores are the default where it has any. */
+export async function checkDefaultIsClear(dataset: Dataset, job: Job): Promise<void> {
+  const { fileScores } = await candidateGroups(dataset.corpus).get(job);
+  if ((fileScores && hasNumber(fileScores)) || !unlessProjectFails(() => offeredScoreSets(dataset))) return;
+  await scoreSetInUse(dataset, job);
 }
 
 export interface Contest {

@@ -8,7 +8,7 @@ import type { ListItem } from '../../protocol/views';
 import type { Dataset } from '../dataset';
 import { evaluateFilter, type Matches } from '../filter/evaluate';
 import { sortFor } from '../filter/vocabulary';
-import { chosenScoreSet } from '../model-scores';
+import { chosenScoreSet } from '../score-choice';
 import { questionPreview } from './question-preview';
 import { unlessProjectFails } from '../project-failure';
 

@@ -10,7 +10,7 @@ import type { RolloutRef } from '../../protocol/calls/browse';
 import type { RolloutView, StepView } from '../../protocol/views';
 import type { Dataset } from '../dataset';
 import { visibleMarks } from '../labels/editing';
-import { chosenScoreSet } from '../model-scores';
+import { chosenScoreSet } from '../score-choice';
 import { unlessProjectFails } from '../project-failure';
 import { rememberShown } from './shown-rollouts';
 

@@ -1,9 +1,10 @@
-import { messageOf } from '../../domain/errors';
+import { messageOf, UserError } from '../../domain/errors';
+import type { Job } from '../../domain/job';
 import { keyMapOf } from '../../domain/keys';
 import { datasetName } from '../../domain/wording';
 import type { DatasetSummary } from '../../protocol/views';
 import { filterHints, offeredSorts } from '../filter/vocabulary';
-import { chosenScoreSet } from '../model-scores';
+import { candidateScoreSets, chosenScoreSet, offeredScoreSets } from '../score-choice';
 import type { LiveDataset } from './live-dataset';
 import { orphansOf } from './problems';
 import { unlessProjectFails } from '../project-failure';
@@ -13,16 +14,25 @@ type ProjectPart = Pick<DatasetSummary, 'projectError' | 'labelledSteps' | 'scor
 function projectPart(live: LiveDataset): ProjectPart {
   const { workbench, options } = live;
   try {
-    const scoreSet = options.blind ? undefined : chosenScoreSet(live)?.key;
     return {
       labelledSteps: workbench.project.labels.counts().get(workbench.annotator) ?? 0,
-      scoreSet,
-      scoreSets: options.blind
-        ? []
-        : workbench.project.scores.sets().filter((set) => set.kind !== 'synthetic' || set.key === scoreSet),
+      scoreSet: options.blind ? undefined : chosenScoreSet(live)?.key,
+      scoreSets: options.blind ? [] : offeredScoreSets(live),
     };
   } catch (error) {
     return { projectError: messageOf(error), labelledSteps: 0, scoreSets: [] };
+  }
+}
+
+/** Where only one of a project's several sets has scores for the data set, the editor shows that one. */
+export async function chooseOnlyScoreSet(live: LiveDataset, job: Job): Promise<void> {
+  try {
+    if (!live.isWhole || !live.current?.contentIfReady || chosenScoreSet(live)) return;
+    const sets = await candidateScoreSets(live.current, job);
+    if (sets.length === 1 && !chosenScoreSet(live)) live.configure({ scoreSet: sets[0].key });
+  } catch (error) {
+    // The summary says what is wrong with a project that cannot be read.
+    if (!(error instanceof UserError)) throw error;
   }
 }
 

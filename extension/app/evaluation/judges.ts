@@ -1,8 +1,10 @@
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
+import { setNamed } from '../../domain/score-set-names';
 import type { Choice } from '../../protocol/calls/evaluation';
 import type { Dataset } from '../dataset';
-import { chosenScoreSet, modelColumns } from '../model-scores';
+import { modelColumns } from '../model-scores';
+import { chosenScoreSet, offeredScoreSets, scoreSetInUse } from '../score-choice';
 import type { Judge } from './judging';
 
 /** `mc`, `mc-label`, a stored score set's key or name, or a file of scores. */
@@ -13,29 +15,27 @@ const mcJudges = [
   { id: 'mc', name: 'MC score' },
 ];
 
-/** The score set that the editor shows comes first. Made-up scores are offered only where they were made up. */
+/** The score set that the editor shows comes first. */
 export function judgeChoices(dataset: Dataset): Choice[] {
   const chosen = chosenScoreSet(dataset);
-  const others = dataset.workbench.project.scores
-    .sets()
-    .filter(({ key, kind }) => key !== chosen?.key && kind !== 'synthetic');
+  const others = offeredScoreSets(dataset).filter(({ key }) => key !== chosen?.key);
   const sets = [chosen ?? [], others].flat().map(({ key, name }) => ({ id: key, name }));
   return [...sets, ...(dataset.corpus.hasMc ? mcJudges : [])];
 }
 
-export function defaultJudge(dataset: Dataset): string {
-  const first = judgeChoices(dataset).at(0);
+export async function defaultJudge(dataset: Dataset, job: Job): Promise<string> {
+  const first = (await scoreSetInUse(dataset, job))?.key ?? (dataset.corpus.hasMc && mcJudges[0].id);
   if (!first)
     throw new UserError(
       'There are no scores to judge. Score the rollouts with a model, or name a file of scores.',
     );
-  return first.id;
+  return first;
 }
 
 async function fileJudge(dataset: Dataset, file: string, job: Job): Promise<Judge> {
   const { corpus } = dataset;
-  const { readScoreFiles } = await import('../scoring/score-import');
-  const sets = [...(await readScoreFiles([file], () => Promise.resolve(dataset), job)).values()];
+  const { readScoreFiles } = await import('../scoring/score-reading');
+  const sets = await readScoreFiles([file], dataset, job, { skipUnmatched: true });
   if (sets.length > 1)
     throw new UserError(`${file} holds ${sets.length} score sets. Import it, and name one of them.`);
   const { ids } = await dataset.content(job);
@@ -51,17 +51,13 @@ async function fileJudge(dataset: Dataset, file: string, job: Job): Promise<Judg
 
 async function storedJudge(dataset: Dataset, id: string, job: Job): Promise<Judge> {
   const sets = dataset.workbench.project.scores.sets();
-  const found = sets.filter(({ key, name }) => key === id || name === id);
-  if (found.length > 1)
-    throw new UserError(
-      `Several score sets are named "${id}". Give a key: ${found.map(({ key }) => key).join(', ')}.`,
-    );
-  if (found.length === 0) {
+  const found = setNamed(sets, id);
+  if (!found) {
     const known = [...sets.map(({ name }) => `"${name}"`), ...mcJudges.map((each) => each.id)].join(', ');
     throw new UserError(`There is no score set or file "${id}". The score sets are ${known}.`);
   }
-  const { score } = await modelColumns(dataset, found[0].key, job);
-  return { name: found[0].name, scoreOf: (step) => score[step] };
+  const { score } = await modelColumns(dataset, found.key, job);
+  return { name: found.name, scoreOf: (step) => score[step] };
 }
 
 export async function loadJudge(dataset: Dataset, ref: JudgeRef, job: Job): Promise<Judge> {

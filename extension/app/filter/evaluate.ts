@@ -18,6 +18,12 @@ function leavesOf(filter: Filter): Filter[] {
   return 'parts' in filter ? filter.parts.flatMap(leavesOf) : [filter];
 }
 
+export function readsScoreSet(dataset: Dataset, text: string): boolean {
+  return leavesOf(parseFilter(text)).some(
+    (leaf) => leaf.kind === 'clause' && termFor(dataset, leaf).readsScoreSet,
+  );
+}
+
 /** `onPartial` is offered the matches so far while a text search reads the files. */
 export async function evaluateFilter(
   dataset: Dataset,

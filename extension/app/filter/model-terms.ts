@@ -1,20 +1,15 @@
 import { disagreementOf, disagreementStrength, type Disagreement } from '../../domain/disagreement';
 import type { Job } from '../../domain/job';
 import type { Dataset } from '../dataset';
-import {
-  chosenScoreSet,
-  modelColumns,
-  requireScoreSet,
-  scoreStates,
-  type ModelColumns,
-} from '../model-scores';
+import { modelColumns, scoreStates, type ModelColumns } from '../model-scores';
+import { offeredScoreSets, requireScoreSet, scoreSetInUse } from '../score-choice';
 import { rowsWhere, stepsWhere } from './mask';
 import { numberTest, type FilterFeature, type FilterTerm } from './term';
 
-const hasScores = (dataset: Dataset): boolean => !!chosenScoreSet(dataset);
+const hasScores = (dataset: Dataset): boolean => offeredScoreSets(dataset).length > 0;
 const canDisagree = (dataset: Dataset): boolean => dataset.corpus.hasMc && hasScores(dataset);
-const chosenColumns = (dataset: Dataset, job: Job): Promise<ModelColumns> =>
-  modelColumns(dataset, requireScoreSet(dataset).key, job);
+const chosenColumns = async (dataset: Dataset, job: Job): Promise<ModelColumns> =>
+  modelColumns(dataset, (await requireScoreSet(dataset, job)).key, job);
 
 function disagree(value: Disagreement | 'any', help: string, preset?: string): FilterTerm {
   return {
@@ -23,6 +18,7 @@ function disagree(value: Disagreement | 'any', help: string, preset?: string): F
     help,
     preset,
     applies: canDisagree,
+    readsScoreSet: true,
     async match(dataset, _, job) {
       const { corpus, options } = dataset;
       const { score } = await chosenColumns(dataset, job);
@@ -40,7 +36,11 @@ function state(value: string, help: string, wanted: number): FilterTerm {
     value,
     help,
     applies: hasScores,
+    readsScoreSet: true,
     async match(dataset, _, job) {
+      // `-is:scored` must find every row of a data set that the project's sets have nothing for.
+      if (hasScores(dataset) && !(await scoreSetInUse(dataset, job)))
+        return rowsWhere(dataset.corpus, () => false);
       const model = await chosenColumns(dataset, job);
       return rowsWhere(dataset.corpus, (row) => model.state[row] === wanted);
     },
@@ -59,6 +59,7 @@ export const modelFilters: FilterFeature = {
       help: "The model's score of a step",
       examples: () => ['<0.5'],
       applies: hasScores,
+      readsScoreSet: true,
       async match(dataset, clause, job) {
         const test = numberTest(clause);
         const { score } = await chosenColumns(dataset, job);

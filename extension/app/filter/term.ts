@@ -21,6 +21,8 @@ export interface FilterTerm extends Availability {
   examples?: (dataset: Dataset) => string[];
   /** The text of a button above the list, for a term with a fixed value. */
   preset?: string;
+  /** Set where the matches depend on which score set is chosen. */
+  readsScoreSet?: true;
   match: (dataset: Dataset, clause: Clause, job: Job) => Mask | Promise<Mask>;
 }
 

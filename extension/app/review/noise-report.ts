@@ -5,6 +5,7 @@ import { sum } from '../../domain/lists';
 import { lowStrata, strata } from '../../domain/review/strata';
 import { usualTrials } from '../../domain/review/suspicion';
 import { labelNames, type StepLabel } from '../../domain/rollout';
+import type { ScoreSet } from '../../domain/score-set';
 import { plural } from '../../domain/wording';
 import type {
   CrossRow,
@@ -14,7 +15,8 @@ import type {
   StepCount,
 } from '../../domain/review/noise-report';
 import type { Dataset } from '../dataset';
-import { chosenScoreSet, modelColumns } from '../model-scores';
+import { modelColumns } from '../model-scores';
+import { candidateScoreSets, describeOpenChoice } from '../score-choice';
 import { populationsBy, priorOf, requireMc } from './census';
 import { estimateSample, type EstimateSample } from './estimate-sample';
 import { isLabelled, levelRows, stepCount, stratumRows, withLabel, type Scope } from './noise-rows';
@@ -53,9 +55,12 @@ function sourceNoise(scope: Required<Scope>): SourceNoise {
   };
 }
 
-async function crossTable({ dataset, steps, source }: Scope, job: Job): Promise<NoiseReport['cross']> {
+async function crossTable(
+  { dataset, steps, source }: Scope,
+  set: ScoreSet | undefined,
+  job: Job,
+): Promise<NoiseReport['cross']> {
   const { threshold } = dataset.options;
-  const set = chosenScoreSet(dataset);
   const scores = set && steps.length > 0 ? (await modelColumns(dataset, set.key, job)).score : undefined;
   const modelOf = (index?: number): CrossRow['model'] => {
     const score = index === undefined ? NaN : (scores?.[index] ?? NaN);
@@ -116,13 +121,17 @@ export async function noiseReport(
   const sources = sample.current ? sourceScopes(whole) : [];
   const scope = source === undefined ? whole : sources.find((each) => each.source === source);
   if (!scope) throw new UserError(`The sample has no source "${source}".`);
+  // Only the cross table reads a model's scores, so an open choice does not hold back the other figures.
+  const sets = await candidateScoreSets(dataset, job);
+  const openChoice =
+    sets.length > 1 ? [`No model is set against the labels. ${describeOpenChoice(sets)}`] : [];
   return {
     queues: sample.queues.map(({ name }) => name),
     labelled: scope.steps.filter(isLabelled).length,
     skipped: withLabel(scope.steps, undefined).length,
     measuredSteps: sum(scope.population),
     current: sample.current,
-    notes: notesOn(dataset, sample, sum(sample.population)),
+    notes: [...notesOn(dataset, sample, sum(sample.population)), ...openChoice],
     prior: priorOf(workbench),
     trials: commonestTrials(scope),
     lowMcName: lowStrata(workbench.settings.lowMcCutoff)
@@ -132,6 +141,6 @@ export async function noiseReport(
     strata: stratumRows(scope),
     corpus: figuresOf(scope),
     sources: sources.filter(({ steps }) => steps.length > 0).map(sourceNoise),
-    cross: await crossTable(scope, job),
+    cross: await crossTable(scope, sets.length === 1 ? sets[0] : undefined, job),
   };
 }

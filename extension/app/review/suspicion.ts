@@ -3,7 +3,8 @@ import type { Job } from '../../domain/job';
 import { isLowMc } from '../../domain/mc';
 import { logOdds, modelDoubt, pseudoPositive, usualTrials } from '../../domain/review/suspicion';
 import type { Dataset } from '../dataset';
-import { chosenScoreSet, modelColumns } from '../model-scores';
+import { modelColumns } from '../model-scores';
+import { scoreSetInUse } from '../score-choice';
 import { priorOf } from './census';
 
 export interface Suspects {
@@ -16,7 +17,7 @@ export interface Suspects {
 
 export async function findSuspects(dataset: Dataset, job: Job): Promise<Suspects> {
   const { corpus, workbench, options } = dataset;
-  const set = chosenScoreSet(dataset);
+  const set = await scoreSetInUse(dataset, job);
   const { threshold } = options;
   const model = set && {
     name: set.name,

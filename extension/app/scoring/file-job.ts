@@ -70,7 +70,7 @@ export async function startFileJob(
       }
       // A kill may have cut the journal's last line.
       if (journal && existsSync(journal))
-        await readScoreLines({ path: journal, linesPath: journal }, sets, job, true);
+        await readScoreLines({ path: journal, linesPath: journal }, sets, job, { lenient: true });
       kept = { set, results: sets.get(set.key)?.results ?? new Map<RolloutId, RolloutScores>() };
       if (journal) {
         mkdirSync(dirname(journal), { recursive: true });

@@ -2,7 +2,8 @@ import { disagreementOf } from '../../domain/disagreement';
 import type { Job } from '../../domain/job';
 import type { HeatMap } from '../../protocol/calls/scoring';
 import type { Dataset } from '../dataset';
-import { chosenScoreSet, modelColumns, scoreStates } from '../model-scores';
+import { modelColumns, scoreStates } from '../model-scores';
+import { chosenScoreSet } from '../score-choice';
 
 /** Zero has a column of its own, since it alone is MC's negative. The others are eighths. */
 const mcBins = 8;

@@ -16,6 +16,8 @@ import { scoreFormatVersion, scoreLine, scoresInRecord } from '../../formats/sco
 import { checkOutput, writeAtomically } from '../../platform/atomic-file';
 import type { Dataset } from '../dataset';
 import { fileLines } from '../file-lines';
+import { covers } from '../score-choice';
+import type { Workbench } from '../workbench';
 
 export type ScoreFormat = 'jsonl' | 'bis-eval';
 
@@ -29,10 +31,12 @@ export function addResult({ results }: SetResults, result: RolloutScores): void 
   if (result.scores || !results.get(result.rollout)?.scores) results.set(result.rollout, result);
 }
 
-/** Adds a file's lines to `sets`, by key. Without `lenient`, a bad line is an error. */
-export async function readScoreLines(
-  source: Omit<SourceFile, 'name'>,
-  sets: Map<string, SetResults>,
+export type ScoreSource = Omit<SourceFile, 'name'>;
+
+/** Visits each line until `visit` gives true. Without `lenient`, a line that it refuses is an error. */
+export async function visitScoreRecords(
+  source: ScoreSource,
+  visit: (record: JsonRecord, line: number, bytes: Buffer) => boolean | void,
   job: Job,
   lenient = false,
 ): Promise<void> {
@@ -42,16 +46,30 @@ export async function readScoreLines(
     let record: JsonRecord | undefined;
     try {
       if (!bytes) throw new UserError('it is too long');
-      const { set, result } = scoresInRecord((record = parseRecord(bytes)));
-      const entry = sets.get(set.key) ?? { set, results: new Map() };
-      sets.set(set.key, entry);
-      addResult(entry, result);
+      if (visit((record = parseRecord(bytes)), line, bytes)) return;
     } catch (error) {
       const place = placeIn(source, line);
       checkFormatVersion(record?.formatVersion, scoreFormatVersion, place);
       if (!lenient) throw new UserError(`${place} cannot be used, because ${messageOf(error)}.`);
     }
   }
+}
+
+/** Adds the lines of a file in our own format to `sets`, by key. `check` may refuse a line. */
+export function readScoreLines(
+  source: ScoreSource,
+  sets: Map<string, SetResults>,
+  job: Job,
+  { lenient, check }: { lenient?: boolean; check?: (result: RolloutScores) => void } = {},
+): Promise<void> {
+  const add = (record: JsonRecord): void => {
+    const { set, result } = scoresInRecord(record);
+    check?.(result);
+    const entry = sets.get(set.key) ?? { set, results: new Map() };
+    sets.set(set.key, entry);
+    addResult(entry, result);
+  };
+  return visitScoreRecords(source, add, job, lenient);
 }
 
 const rowsInChunk = 1000;
@@ -85,6 +103,16 @@ export function* scoreFileChunks(
   if (format === 'bis-eval') yield '\n]\n';
 }
 
+export async function storedResults({ project }: Workbench, set: ScoreSet, job: Job): Promise<SetResults> {
+  const stored: SetResults = { set, results: new Map() };
+  for (let seq = 0, page; (page = project.scores.page(set.key, seq)).length > 0; await nextTurn()) {
+    job.signal.throwIfAborted();
+    for (const result of page) addResult(stored, result);
+    seq = page[page.length - 1].seq;
+  }
+  return stored;
+}
+
 /** Writes the project's scores of one set for a data set. Gives the number of scored rollouts. */
 export async function exportScores(
   dataset: Dataset,
@@ -94,13 +122,9 @@ export async function exportScores(
 ): Promise<number> {
   const { corpus, workbench } = dataset;
   checkOutput(out, { inputs: dataset.inputs, force: true });
+  if (!(await covers(dataset, set, job))) throw new UserError(`${set.name} has no scores for this data set.`);
   const { ids } = await dataset.content(job);
-  const stored: SetResults = { set, results: new Map() };
-  for (let seq = 0, page; (page = workbench.project.scores.page(set.key, seq)).length > 0; await nextTurn()) {
-    job.signal.throwIfAborted();
-    for (const result of page) stored.results.set(result.rollout, result);
-    seq = page[page.length - 1].seq;
-  }
+  const stored = await storedResults(workbench, set, job);
   const rows = corpus.allRows();
   await writeAtomically(out, scoreFileChunks(corpus, ids, rows, stored, format));
   return rows.filter((row) => stored.results.get(ids.at(row))?.scores).length;

@@ -1,110 +1,131 @@
-import { readFileSync, statSync } from 'node:fs';
-import { basename } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { readHead } from '../../corpus/containers/packing';
-import { rolloutId } from '../../corpus/identity';
-import { findSourceFiles, placeIn } from '../../corpus/source-files';
+import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
-import type { ScoreImport } from '../../domain/scoring-report';
-import { tidyQuestion } from '../../domain/tidy-question';
+import type { RolloutScores } from '../../domain/score-set';
+import { quotedNames, setNamed } from '../../domain/score-set-names';
+import type { ImportedSet, ScoreImport } from '../../domain/import-report';
 import { plural } from '../../domain/wording';
-import { parseBisPredictions } from '../../formats/bis-predictions';
 import { digestOf } from '../../scorer/checkpoint/fingerprint';
 import type { Dataset } from '../dataset';
+import { findScoreSet } from '../score-choice';
 import type { Workbench } from '../workbench';
-import { addResult, readScoreLines, type SetResults } from './score-files';
+import { ImportQuestion } from './import-question';
+import { addResult, storedResults } from './score-files';
+import { readScoreFiles, type ReadSet } from './score-reading';
+import { checkedSetName, checkNameIsFree } from './set-editing';
+
+export interface ImportOptions {
+  /** Files that name no set all go into the set of this name. */
+  name?: string;
+  /** Allows replacing scores that this set has. */
+  force?: boolean;
+  /** Allows leaving out lines whose id the data set lacks. */
+  skipUnmatched?: boolean;
+}
 
 /** Short transactions leave room for labels and for a running scorer. */
 const resultsInTransaction = 5000;
 
-/** The evaluator writes a JSON list, whose entries have no version. */
-function holdsPredictions(path: string): boolean {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-  const head = readHead(path);
-  return head.trimStart().startsWith('[') && !/"(formatVersion|rollout)"\s*:/.test(head);
+function conflicts(one: RolloutScores | undefined, other: RolloutScores | undefined): boolean {
+  return !!one?.scores && !!other?.scores && !isDeepStrictEqual(one.scores, other.scores);
 }
 
-/** The predictions name no rollout, so they are matched by order, and any sign of another order refuses the file. */
-function matchPredictions(path: string, { corpus }: Dataset): SetResults {
-  const predictions = parseBisPredictions(readFileSync(path, 'utf8'), path);
-  const refuse = (cause: string): never => {
-    throw new UserError(
-      `${path} was not made from this data set, or not in its order: ${cause}. Nothing was imported.`,
-    );
-  };
-  if (predictions.length !== corpus.rowCount) {
-    refuse(`it has ${plural(predictions.length, 'prediction')} for ${plural(corpus.rowCount, 'rollout')}`);
-  }
-  const results = predictions.map((prediction, row) => {
-    const rollout = corpus.read(row);
-    const place = placeIn(corpus.fileOf(row), corpus.columns.line[row]).replace(/^./, (letter) =>
-      letter.toLowerCase(),
-    );
-    const { labels, question, scores, error } = prediction;
-    if (tidyQuestion(question) !== tidyQuestion(rollout.question))
-      refuse(`entry ${row + 1} has another question than ${place}`);
-    if (labels.length !== rollout.steps.length) {
-      refuse(
-        `entry ${row + 1} has ${plural(labels.length, 'step')}, and ${place} has ${rollout.steps.length}`,
+/** Joins files that name no set, such as the parts of one run. */
+function joined([first, ...others]: ReadSet[]): ReadSet {
+  for (const { results, matched } of others) {
+    if (!first.matched || !matched)
+      throw new UserError(
+        `These files hold several score sets (${quotedNames([first, ...others].map(({ set }) => set))}), so one name cannot be given to them. Import them apart.`,
       );
+    for (const result of results.values()) {
+      if (conflicts(first.results.get(result.rollout), result))
+        throw new UserError(
+          `${matched.origin} gives the rollout ${result.rollout} other scores than an earlier file does. Import the files under different names. Nothing was imported.`,
+        );
+      addResult(first, result);
     }
-    return { rollout: rolloutId(rollout), ...(scores ? { scores } : { error }) };
-  });
-  const matched: SetResults = {
-    set: { key: digestOf(results), name: basename(path), kind: 'imported' },
-    results: new Map(),
-  };
-  for (const result of results) addResult(matched, result);
-  return matched;
+    first.matched.skipped += matched.skipped;
+    first.matched.copies += matched.copies;
+  }
+  return first;
 }
 
-/** Reads files of either format, by set. Only predictions need `dataset`. */
-export async function readScoreFiles(
-  files: string[],
-  dataset: (path: string) => Promise<Dataset>,
+/** Gives the scores the set that they go into under this name. */
+function underName(workbench: Workbench, read: ReadSet, name: string): ReadSet {
+  const sets = workbench.project.scores.sets();
+  const existing = setNamed(sets, name);
+  if (read.matched && existing?.kind === 'imported') return { ...read, set: existing };
+  let { key } = read.set;
+  // The same scores may be in the project under another name, and that set stays as it is.
+  while (read.matched && sets.some((set) => set.key === key)) key = digestOf([key, name]);
+  checkNameIsFree(workbench, name, key);
+  return { ...read, set: { ...read.set, key, name } };
+}
+
+/** Says what storing would do, and refuses what the options do not allow. */
+async function checkImport(
+  workbench: Workbench,
+  { set, results, matched }: ReadSet,
+  dataset: Dataset | undefined,
+  { force }: ImportOptions,
   job: Job,
-): Promise<Map<string, SetResults>> {
-  const sets = new Map<string, SetResults>();
-  for (const path of files) {
-    if (holdsPredictions(path)) {
-      const matched = matchPredictions(path, await dataset(path));
-      sets.set(matched.set.key, matched);
-    } else for (const source of await findSourceFiles([path], job)) await readScoreLines(source, sets, job);
+): Promise<ImportedSet> {
+  const all = [...results.values()];
+  const failed = all.filter(({ scores }) => !scores).length;
+  if (matched && failed === all.length)
+    throw new UserError(
+      `${matched.origin} has no rollout with a number for each step. Nothing was imported.`,
+    );
+  const ids = (await dataset?.content(job))?.ids;
+  const elsewhere = ids && all.filter(({ rollout }) => ids.rowsOf(rollout).length === 0).length;
+  if (elsewhere === all.length)
+    throw new UserError(
+      `The scores of ${set.name} match no rollout of this data set: they were made from other questions, image paths or steps. Nothing was imported.`,
+    );
+  // A set in our own format is one model's, whose shards may come in any order and more than once.
+  const before = matched ? [...(await storedResults(workbench, set, job)).results.values()] : [];
+  const replaced = before.filter((old) => conflicts(old, results.get(old.rollout))).length;
+  if (replaced > 0 && !force)
+    throw new ImportQuestion(
+      'force',
+      `"${set.name}" has other scores for ${plural(replaced, 'rollout')} already.`,
+    );
+  const kept = before.filter(({ rollout }) => !results.has(rollout)).length;
+  const { matchedBy, skipped = 0, copies = 0 } = matched ?? {};
+  return { set, rollouts: all.length, failed, matchedBy, elsewhere, skipped, copies, replaced, kept };
+}
+
+async function store({ project }: Workbench, { set, results, matched }: ReadSet, job: Job): Promise<void> {
+  const hasScore = (rollout: string): boolean =>
+    project.scores.scoresOf(rollout).some((old) => old.set.key === set.key && old.scores);
+  const all = [...results.values()];
+  for (let done = 0; done < all.length; done += resultsInTransaction, await nextTurn()) {
+    job.report({ stage: 'Storing', done, total: all.length });
+    const part = all.slice(done, done + resultsInTransaction);
+    project.scores.save(
+      set,
+      part.filter(({ rollout, scores }) => scores ?? !hasScore(rollout)),
+      matched?.origin,
+    );
   }
-  if (sets.size === 0) throw new UserError(`There are no scores in ${files.join(', ')}.`);
-  return sets;
 }
 
 /** Every file is checked before any is stored. Importing again changes nothing. */
 export async function importScores(
   workbench: Workbench,
   files: string[],
-  dataset: (path: string) => Promise<Dataset>,
+  dataset: Dataset | undefined,
+  options: ImportOptions,
   job: Job,
 ): Promise<ScoreImport> {
-  const sets = await readScoreFiles(files, dataset, job);
-  const book = workbench.project.scores;
-  for (const { set, results } of sets.values()) {
-    const hasScore = (rollout: string): boolean =>
-      book.scoresOf(rollout).some((old) => old.set.key === set.key && old.scores);
-    const all = [...results.values()];
-    for (let done = 0; done < all.length; done += resultsInTransaction, await nextTurn()) {
-      job.report({ stage: 'Storing', done, total: all.length });
-      book.save(
-        set,
-        all
-          .slice(done, done + resultsInTransaction)
-          .filter(({ rollout, scores }) => scores ?? !hasScore(rollout)),
-      );
-    }
-  }
+  const name = options.name === undefined ? undefined : checkedSetName(options.name);
+  const read = await readScoreFiles(files, dataset, job, options);
+  const sets = name === undefined ? read : [underName(workbench, joined(read), name)];
+  const reports: ImportedSet[] = [];
+  for (const each of sets) reports.push(await checkImport(workbench, each, dataset, options, job));
+  for (const each of sets) await store(workbench, each, job);
+  if (name !== undefined && !sets[0].matched) workbench.project.scores.rename(sets[0].set.key, name);
   workbench.notify('scores');
-  return {
-    sets: [...sets.values()].map(({ set, results }) => ({
-      set,
-      rollouts: results.size,
-      failed: [...results.values()].filter(({ scores }) => !scores).length,
-    })),
-  };
+  return { sets: reports.map((report) => ({ ...report, set: findScoreSet(workbench, report.set.key) })) };
 }

@@ -7,6 +7,7 @@ import { openDataset, type Dataset } from '../dataset';
 import type { KnownQuestion } from '../evalset/known-questions';
 import { setFolders } from '../evalset/set-folder';
 import { indexesOf, maskOf } from '../filter/mask';
+import { scoreSetInUse } from '../score-choice';
 import { overriddenScores, type ScoreOverride } from './score-override';
 
 export interface RowsWithCause {
@@ -116,10 +117,16 @@ async function excludeQuestions(pool: Pool, dataset: Dataset, limits: Limits, jo
 export async function findPool(dataset: Dataset, limits: Limits, job: Job): Promise<Pool> {
   const pool = await poolWithOverrides(dataset, limits, job);
   if (limits.filter.trim() !== '') {
-    const { rows } = await (await import('../filter/evaluate')).evaluateFilter(dataset, limits.filter, job);
+    const { evaluateFilter, readsScoreSet } = await import('../filter/evaluate');
+    const { rows } = await evaluateFilter(dataset, limits.filter, job);
     const others = maskOf(dataset.corpus, 'row', rows).bits.map((bit) => 1 - bit);
     pool.leaveOut('outside the filter', indexesOf(others));
     pool.limits.filter = limits.filter;
+    const set = readsScoreSet(dataset, limits.filter) && (await scoreSetInUse(dataset, job));
+    if (set) {
+      pool.limits.scoreSet = { key: set.key, name: set.name };
+      pool.notes.push(`The filter read the scores of ${set.name}.`);
+    }
   }
   await excludeQuestions(pool, dataset, limits, job);
   return pool;

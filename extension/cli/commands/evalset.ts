@@ -10,6 +10,7 @@ import {
 import { maxSeed } from '../../domain/random';
 import { inContext, type CliContext } from '../context';
 import { numberOption, subcommand, withImagesOption, type CommonOptions } from '../options';
+import { scoresOption, type ScoresOption } from '../score-options';
 
 type Actions = typeof import('../evalset/actions');
 
@@ -23,7 +24,8 @@ function running<Arguments extends unknown[]>(
     );
 }
 
-export interface PlanFlags extends CommonOptions, Omit<PlanOptions, 'filter' | 'overlap' | 'gold'> {
+export interface PlanFlags
+  extends CommonOptions, ScoresOption, Omit<PlanOptions, 'filter' | 'overlap' | 'gold'> {
   where: string;
   overlap?: number;
   gold?: number;
@@ -47,6 +49,7 @@ function addPlanCommand(evalset: Command): void {
     .requiredOption('--annotators <names>', 'their names, with commas between', names)
     .option('--size <rollouts>', 'how many to draw', whole(1, maxSetSize), defaultPlan.size)
     .option('--where <filter>', 'draw only from the rollouts that match', defaultPlan.filter)
+    .addOption(scoresOption('the score set that --where reads'))
     .addOption(
       new Option('--balance <by>', 'draw equally from each').choices(balances).default(defaultPlan.balance),
     )

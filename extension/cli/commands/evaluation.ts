@@ -43,7 +43,7 @@ async function runEvaluation(
   const { evaluateDataset } = await import('../../app/evaluation/evaluate-dataset');
   const { defaultJudge } = await import('../../app/evaluation/judges');
   const dataset = await open(paths);
-  const judges = [options.scores ?? defaultJudge(dataset), options.against ?? []]
+  const judges = [options.scores ?? (await defaultJudge(dataset, job)), options.against ?? []]
     .flat()
     .map((name) => (statSync(name, { throwIfNoEntry: false })?.isFile() ? { file: name } : name));
   return evaluateDataset(dataset, { ...judging, judges, labels: options.labels }, job);
@@ -58,7 +58,7 @@ export function addEvalCommand(program: Command): void {
     .option('--threshold <rule>', 'a number, cross-validated, or tuned-on-test', thresholdOption, 0.5)
     .option(
       '--scores <name>',
-      'for a data set: a score set, a file of scores, mc, or mc-label (default: the newest score set)',
+      'for a data set: a score set, a file of scores, mc, or mc-label (default: its only score set)',
     )
     .option('--against <name>', 'a second score set or predictions file, to compare with a paired interval')
     .option(

@@ -4,14 +4,16 @@ import { formatCount, plural } from '../../domain/wording';
 import { inContext } from '../context';
 import { numberOption, subcommand, type CommonOptions } from '../options';
 import { print, textTable } from '../output';
+import { scoresOption, type ScoresOption } from '../score-options';
 
 export function addListCommand(program: Command): void {
   subcommand(program, 'list <paths...>', 'count the rollouts that match a filter, and show the first')
     .option('--where <filter>', 'a filter, as in the editor', '')
+    .addOption(scoresOption('the score set that --where reads'))
     .option('--limit <count>', 'how many to show', numberOption(0, Infinity, { whole: true }), 20)
-    .action((paths: string[], options: CommonOptions & { where: string; limit: number }) =>
+    .action((paths: string[], options: CommonOptions & ScoresOption & { where: string; limit: number }) =>
       inContext(options, async ({ open, job, workbench }) => {
-        const dataset = await open(paths);
+        const dataset = await open(paths, options.scores);
         const { corpus } = dataset;
         const { rows } = await (
           await import('../../app/filter/evaluate')

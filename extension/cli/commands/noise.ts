@@ -4,8 +4,9 @@ import { defaultSettings } from '../../manifest';
 import { inContext } from '../context';
 import { numberOption, subcommand, type CommonOptions } from '../options';
 import { print } from '../output';
+import { scoresOption, type ScoresOption } from '../score-options';
 
-interface NoiseOptions extends CommonOptions {
+interface NoiseOptions extends CommonOptions, ScoresOption {
   source?: string;
   ratio: number;
   alpha: number;
@@ -22,6 +23,7 @@ export function addNoiseCommand(program: Command): void {
     "how often a data set's MC labels are wrong, from its Estimate queues",
   )
     .option('--source <name>', 'give the figures for one source')
+    .addOption(scoresOption('the score set that is set against MC and the labels'))
     .option(
       '--ratio <share>',
       'the size of the BIS subset that is set against a random one',
@@ -57,7 +59,7 @@ export function addNoiseCommand(program: Command): void {
           priorSuccesses: options.priorA,
           priorFailures: options.priorB,
         };
-        const dataset = await open(paths);
+        const dataset = await open(paths, options.scores);
         const report = await (
           await import('../../app/review/noise-report')
         ).noiseReport(dataset, options, job);

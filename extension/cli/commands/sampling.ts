@@ -11,6 +11,7 @@ import type { Troubles } from '../../protocol/calls/sampling';
 import { inContext } from '../context';
 import { numberOption, subcommand, withImagesOption, type CommonOptions } from '../options';
 import { print, textTable, warn } from '../output';
+import { scoresOption, type ScoresOption } from '../score-options';
 
 type SamplingOptions = CommonOptions & ServerOptions & { dryRun?: boolean };
 
@@ -107,6 +108,7 @@ function addRemeasure(program: Command): void {
     ),
   )
     .requiredOption('--where <filter>', 'a filter, as in the editor, such as is:low-mc')
+    .addOption(scoresOption('the score set that --where reads'))
     .option(
       '--continuations <count>',
       'the most for each step',
@@ -121,12 +123,13 @@ function addRemeasure(program: Command): void {
     .action(
       (
         paths: string[],
-        options: SamplingOptions & { where: string; continuations: number; threshold?: number },
+        options: SamplingOptions &
+          ScoresOption & { where: string; continuations: number; threshold?: number },
       ) =>
         inContext(options, async ({ open, job, workbench }) => {
           const { where: filter, continuations, threshold = workbench.settings.lowMcCutoff } = options;
           const request = { server: serverOf(options), target: { filter }, continuations, threshold };
-          const dataset = await open(paths);
+          const dataset = await open(paths, options.scores);
           const { remeasure } = await import('../../app/sampling/remeasuring');
           const { describeRemeasurePlan, describeRemeasuring } = await wording();
           if (options.dryRun) {
@@ -149,7 +152,7 @@ function addBestOfN(program: Command): void {
   )
     .option(
       '--scores <name>',
-      'a score set, "file" or "mc" (default: the file\'s own, else the newest set, else MC)',
+      'a score set, "file" or "mc" (default: the file\'s own, else its only set, else MC)',
     )
     .option('--first', 'take the first N candidates in file order, and not the average over all choices of N')
     .action((paths: string[], options: CommonOptions & { scores?: string; first?: boolean }) =>
@@ -157,7 +160,10 @@ function addBestOfN(program: Command): void {
         const { reportBestOfN } = await import('../../app/best-of-n/report');
         const { accuracyTable, describeBestOfN } = await wording();
         const draw = options.first ? 'first' : 'average';
-        const report = await reportBestOfN(await open(paths), { scores: options.scores, draw }, job);
+        const { checkDefaultIsClear } = await import('../../app/best-of-n/contest');
+        const dataset = await open(paths);
+        if (options.scores === undefined) await checkDefaultIsClear(dataset, job);
+        const report = await reportBestOfN(dataset, { scores: options.scores, draw }, job);
         const text = [
           `Ranked by: ${report.source.name}`,
           textTable(accuracyTable(report)),

@@ -1,39 +1,53 @@
-import type { Command } from 'commander';
-import { requireScoreSet } from '../../app/model-scores';
+import { Option, type Command } from 'commander';
+import { requireScoreSet } from '../../app/score-choice';
+import { ImportQuestion } from '../../app/scoring/import-question';
 import { exportScores } from '../../app/scoring/score-files';
-import { importScores } from '../../app/scoring/score-import';
+import { importScores, type ImportOptions } from '../../app/scoring/score-import';
+import { deleteScoreSets, renameScoreSet } from '../../app/scoring/set-editing';
 import { UserError } from '../../domain/errors';
-import { describeScoreImport } from '../../domain/scoring-report';
-import { plural } from '../../domain/wording';
+import { describeScoreImport } from '../../domain/import-report';
+import { formatCount, plural } from '../../domain/wording';
 import { checkOutput } from '../../platform/atomic-file';
 import { checkDatabaseSupport } from '../../store/connection';
 import { inContext } from '../context';
 import { subcommand, type CommonOptions } from '../options';
-import { print } from '../output';
-import { scoreFormatOption, type ScoreOutputOptions } from '../score-options';
+import { print, warn } from '../output';
+import {
+  scoreFormatOption,
+  scoresOption,
+  type ScoreOutputOptions,
+  type ScoresOption,
+} from '../score-options';
 
-function importFiles(files: string[], options: CommonOptions & { data?: string[] }): Promise<void> {
+const importAdvice: Record<ImportQuestion['option'], string> = {
+  force: 'Choose another --name, or pass --force to replace those scores.',
+  skipUnmatched: 'Give all of the scored data to --data, or pass --skip-unmatched to import the rest.',
+};
+
+function importFiles(
+  files: string[],
+  options: CommonOptions & ImportOptions & { data?: string[] },
+): Promise<void> {
   return inContext(options, async ({ workbench, job, open }) => {
-    const datasetFor = (path: string): ReturnType<typeof open> => {
-      if (options.data) return open(options.data);
-      throw new UserError(
-        `${path} holds the BIS evaluator's predictions, which name no rollouts. Add --data with the file that was evaluated.`,
-      );
-    };
-    const imported = await importScores(workbench, files, datasetFor, job);
+    const dataset = options.data && (await open(options.data));
+    const imported = await importScores(workbench, files, dataset, options, job).catch((error: unknown) => {
+      if (!(error instanceof ImportQuestion)) throw error;
+      throw new UserError(`${error.message} Nothing was imported. ${importAdvice[error.option]}`);
+    });
     print(options, imported, describeScoreImport(imported));
+    if (!dataset) warn('To check that these scores match the rollouts of a data set, add --data PATH.');
   });
 }
 
 function exportSet(
   paths: string[],
-  options: CommonOptions & ScoreOutputOptions & { out: string; set?: string },
+  options: CommonOptions & ScoreOutputOptions & ScoresOption & { out: string; set?: string },
 ): Promise<void> {
-  return inContext(options, async ({ workbench, job, open }) => {
+  return inContext(options, async ({ job, open }) => {
     const { out, format = 'jsonl', force } = options;
-    const dataset = await open(paths, options.set);
+    const dataset = await open(paths, options.scores ?? options.set);
     checkOutput(out, { inputs: dataset.inputs, force });
-    const set = requireScoreSet(dataset);
+    const set = await requireScoreSet(dataset, job);
     const rollouts = await exportScores(dataset, set, { out, format }, job);
     print(options, { set, rollouts }, `Wrote the scores of ${plural(rollouts, 'rollout')} by ${set.name}.`);
   });
@@ -41,30 +55,62 @@ function exportSet(
 
 function listSets(options: CommonOptions): Promise<void> {
   return inContext(options, ({ workbench }) => {
-    const sets = workbench.project.scores.sets();
-    const lines = sets.map(({ key, kind, name }) => `${key.padEnd(16)}  ${kind.padEnd(9)}  ${name}`);
+    const sets = workbench.project.scores.listSets();
+    const lines = sets.map(({ key, kind, rollouts, created, name, origin }) =>
+      [
+        key.padEnd(16),
+        kind.padEnd(9),
+        `${formatCount(rollouts).padStart(9)} scored`,
+        (created?.slice(0, 10) ?? '').padEnd(10),
+        origin ? `${name}  (from ${origin})` : name,
+      ].join('  '),
+    );
     print(options, sets, lines.join('\n') || `There are no scores in ${workbench.project.folder}.`);
+  });
+}
+
+function renameSet(nameOrKey: string, name: string, options: CommonOptions): Promise<void> {
+  return inContext(options, ({ workbench }) => {
+    const set = renameScoreSet(workbench, nameOrKey, name);
+    print(options, set, `The score set ${set.key} is now called ${set.name}.`);
+  });
+}
+
+function deleteSets(namesOrKeys: string[], options: CommonOptions): Promise<void> {
+  return inContext(options, ({ workbench }) => {
+    const sets = deleteScoreSets(workbench, namesOrKeys);
+    print(options, sets, sets.map(({ name }) => `Deleted the scores of ${name}.`).join('\n'));
   });
 }
 
 export function addScoresCommands(program: Command): void {
   const scores = program
     .command('scores')
-    .description("import, export and list the project's model scores")
+    .description("import, export, list, rename and delete the project's model scores")
     .hook('preAction', checkDatabaseSupport);
   subcommand(
     scores,
     'import <files...>',
-    "store the output of `score --out`, or the BIS evaluator's predictions",
+    'store lines of {"scores": […]}, the output of `score --out`, or the BIS evaluator\'s predictions',
     { starts: true },
   )
-    .option('--data <paths...>', 'the data set that the predictions were made from')
+    .option('--data <paths...>', 'the data set that was scored')
+    .option('--name <name>', "the score set's name (default: the file's, or the one that it holds)")
+    .option('--skip-unmatched', 'leave out lines whose id is not in the data set')
+    .option('--force', 'replace scores that the set of this name has for the same rollouts')
     .action(importFiles);
   subcommand(scores, 'export <paths...>', "write a data set's stored scores to a file")
     .requiredOption('--out <file>', 'the file to write')
-    .option('--set <name-or-key>', 'which scores (default: the newest)')
+    .addOption(scoresOption('the score set to write'))
+    .addOption(new Option('--set <name-or-key>', 'the same as --scores').conflicts('scores'))
     .addOption(scoreFormatOption())
     .option('--force', 'replace the file if it exists', false)
     .action(exportSet);
   subcommand(scores, 'list', 'list the stored score sets').action(listSets);
+  subcommand(scores, 'rename <name-or-key> <new-name>', 'rename a score set').action(renameSet);
+  subcommand(
+    scores,
+    'delete <names-or-keys...>',
+    'delete score sets, for every data set of the project',
+  ).action(deleteSets);
 }

@@ -36,7 +36,7 @@ function select(paths: string[], { out, name, ...options }: SelectOptions): Prom
       name === undefined ? undefined : { name, ...(await import('../../app/select/saved-selections')) };
     saving?.checkSelectionName(workbench.project, saving.name, force);
     const [dataset, { selectRows }, { exportSelection }] = await Promise.all([
-      open(paths),
+      open(paths, options.scores),
       import('../../app/select/selection'),
       import('../../app/select/export'),
     ]);
@@ -61,7 +61,7 @@ function convert(paths: string[], options: WritingOptions & { to: WritingOptions
   corpusWorkers.warmUp();
   return inContext(options, async ({ open, job }) => {
     const [dataset, { findPool }, { wholePool }, { exportSelection }] = await Promise.all([
-      open(paths),
+      open(paths, options.scores),
       import('../../app/select/pool'),
       import('../../app/select/selection'),
       import('../../app/select/export'),

@@ -48,7 +48,7 @@ export async function plan(
   });
   checkNewSet(workbench.project, options);
   const guideline = flags.guideline && guidelineIn(flags.guideline);
-  const dataset = await open(paths);
+  const dataset = await open(paths, flags.scores);
   const isSame = flags.against?.map((path) => resolve(path)).join() === dataset.paths.join();
   const against = isSame ? dataset : flags.against && (await open(flags.against));
   const goldFrom = flags.goldFrom ? await open([flags.goldFrom]) : undefined;

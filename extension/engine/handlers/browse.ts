@@ -2,7 +2,7 @@ import { findProblems } from '../../app/browse/problems';
 import { findRow, rolloutView } from '../../app/browse/rollout-view';
 import { seekStep } from '../../app/browse/seek';
 import { shownRollout } from '../../app/browse/shown-rollouts';
-import { summarise } from '../../app/browse/summary';
+import { chooseOnlyScoreSet, summarise } from '../../app/browse/summary';
 import type { Dataset } from '../../app/dataset';
 import { questionKey } from '../../corpus/identity';
 import { loadImage } from '../../corpus/images/image-bytes';
@@ -28,7 +28,10 @@ async function locate(ref: RolloutRef, context: CallContext): Promise<[Dataset, 
 
 export const browseFeature: EngineFeature<typeof browseCalls> = {
   handlers: {
-    'dataset.summary': (_, { live }) => summarise(live),
+    async 'dataset.summary'(_, { live, job }) {
+      await chooseOnlyScoreSet(live, job);
+      return summarise(live);
+    },
     'dataset.configure': (changes, { session, live }) => session.configure(live, changes),
     'dataset.indexing': ({ action }, { live }) =>
       action === 'cancel' ? live.cancelIndexing() : live.reload(),

@@ -1,8 +1,10 @@
 import { findRow } from '../../app/browse/rollout-view';
-import { chosenScoreSet, removeScoreSet, requireScoreSet } from '../../app/model-scores';
+import { chosenScoreSet, offeredScoreSets, requireScoreSet } from '../../app/score-choice';
 import type { EditorScoring } from '../../app/scoring/editor-scoring';
 import { heatMap } from '../../app/scoring/heat-map';
+import { deleteScoreSets, renameScoreSet } from '../../app/scoring/set-editing';
 import { UserError } from '../../domain/errors';
+import { plural } from '../../domain/wording';
 import type { RolloutRef } from '../../protocol/calls/browse';
 import type { scoringCalls } from '../../protocol/calls/scoring';
 import type { CallContext, EngineFeature } from '../feature';
@@ -62,32 +64,32 @@ export const scoringFeature: EngineFeature<typeof scoringCalls> = {
         focus: () => onScreen({ session, live })?.id,
         showSet: (scoreSet: string) => session.configure(live, { scoreSet }),
       };
-      return (await scoring(context)).run(await context.dataset(), choice, task, job);
+      const dataset = await context.dataset();
+      const report = await (await scoring(context)).run(dataset, choice, task, job);
+      // The job outlives its tab, and a closed tab cannot be asked for these.
+      return { ...report, hasMc: dataset.corpus.hasMc, blind: live.options.blind };
     },
-    async 'scores.import'({ files }, context) {
-      const { importScores } = await import('../../app/scoring/score-import');
-      const imported = await importScores(context.workbench, files, context.dataset, context.job);
-      context.session.configure(context.live, { scoreSet: imported.sets[0].set.key });
-      return imported;
+    async 'scores.import'({ files, ...options }, { session, live, dataset, job }) {
+      const { importOrPrompt } = await import('../../app/scoring/editor-import');
+      const result = await importOrPrompt(await dataset(), files, options, job);
+      if ('sets' in result) session.configure(live, { scoreSet: result.sets[0].set.key });
+      return result;
     },
     async 'scores.export'(target, { dataset, job }) {
       const { exportScores } = await import('../../app/scoring/score-files');
       const whole = await dataset();
-      return exportScores(whole, requireScoreSet(whole), target, job);
+      return exportScores(whole, await requireScoreSet(whole, job), target, job);
     },
-    'scores.sets': (_, { workbench }) => workbench.project.scores.sets(),
-    'scores.remove': ({ key }, { session, workbench }) =>
-      removeScoreSet(
-        workbench,
-        key,
-        [...session.editors.values()].flatMap((live) => live.current ?? []),
-      ),
+    'scores.sets': (_, { workbench }) => workbench.project.scores.listSets(),
+    'scores.rename': ({ key, name }, { workbench }) => void renameScoreSet(workbench, key, name),
+    'scores.remove': ({ key }, { workbench }) => void deleteScoreSets(workbench, [key]),
     'scores.heatMap': async (_, { dataset, job }) => heatMap(await dataset(), job),
   },
 
   datasetNodes(dataset) {
     if (dataset.options.blind) return [];
-    const description = chosenScoreSet(dataset)?.name ?? 'none yet';
+    const count = offeredScoreSets(dataset).length;
+    const description = chosenScoreSet(dataset)?.name ?? (count > 0 ? plural(count, 'set') : 'none yet');
     return [
       {
         id: 'scores',

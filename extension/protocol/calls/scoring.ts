@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Disagreement } from '../../domain/disagreement';
-import type { ScoreSet } from '../../domain/score-set';
-import type { ScoreImport, ScoringReport } from '../../domain/scoring-report';
+import type { ScoreImport } from '../../domain/import-report';
+import type { ListedScoreSet, ScoreSet } from '../../domain/score-set';
+import type { ScoringReport } from '../../domain/scoring-report';
 import { call } from '../call';
 import { noParams, rolloutIdSchema } from './workspace';
 
@@ -47,6 +48,13 @@ export interface DownloadOffer {
   licence: string;
 }
 
+/** An import that has stored nothing, and is to be asked for again with this option. */
+export interface ImportPrompt {
+  option: 'name' | 'force' | 'skipUnmatched';
+  /** Why it is needed. For a name, the one to offer. */
+  text: string;
+}
+
 const choice = z.object({ model: z.string().min(1), protocol: z.string() });
 
 export type ModelChoice = z.output<typeof choice>;
@@ -60,16 +68,25 @@ export const scoringCalls = {
   'model.unload': call()('view', noParams),
   'cuda.offer': call<DownloadOffer>()('host', noParams),
   'cuda.fetch': call()('host', noParams),
-  'scores.run': call<ScoringReport & { fellBackOnCpu: boolean }>()(
+  'scores.run': call<ScoringReport & { fellBackOnCpu: boolean; hasMc: boolean; blind: boolean }>()(
     'host',
     choice.extend({ scope: z.enum(['rollout', 'list', 'all']), rollout: rolloutIdSchema.optional() }),
   ),
-  'scores.import': call<ScoreImport>()('host', z.object({ files: z.array(z.string()).min(1) })),
+  'scores.import': call<ScoreImport | ImportPrompt>()(
+    'host',
+    z.object({
+      files: z.array(z.string()).min(1),
+      name: z.string().optional(),
+      force: z.boolean().optional(),
+      skipUnmatched: z.boolean().optional(),
+    }),
+  ),
   'scores.export': call<number>()(
     'host',
     z.object({ out: z.string(), format: z.enum(['jsonl', 'bis-eval']) }),
   ),
-  'scores.sets': call<ScoreSet[]>()('host', noParams),
+  'scores.sets': call<ListedScoreSet[]>()('host', noParams),
+  'scores.rename': call()('host', z.object({ key: z.string(), name: z.string() })),
   'scores.remove': call()('host', z.object({ key: z.string() })),
   'scores.heatMap': call<HeatMap | undefined>()('view', noParams),
 };

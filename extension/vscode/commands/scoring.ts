@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../domain/errors';
-import { describeScoreImport, describeScoring, scoringWarnings } from '../../domain/scoring-report';
-import { plural } from '../../domain/wording';
+import { describeScoring, scoringWarnings } from '../../domain/scoring-report';
 import type { scoring } from '../../manifest/scoring';
 import type { ModelChoice, ModelSummary } from '../../protocol/calls/scoring';
-import { answered, plainText } from '../feedback';
-import { askFiles, askFolder, askOutputFile } from '../file-dialogs';
+import { answered, plainText, showError } from '../feedback';
+import { askFolder } from '../file-dialogs';
 import type { Commands, Host } from '../host';
 import { adoptModel, confirmDownload, confirmModelDownload, pickModel, pickProtocol } from '../model-picker';
 import { readSettings } from '../settings';
 import { showQuickPick } from '../prompts';
+import { scoreSetCommands } from './score-sets';
 
 function announce({ editors }: Host, model: ModelSummary): void {
   const message = plainText(`${model.name} is ready. Protocol: ${model.title}, ${model.reason}.`);
@@ -47,7 +47,7 @@ async function score(host: Host, scope: 'rollout' | 'list' | 'all', rollout?: st
   const sentences = [...(scope === 'rollout' ? [] : [describeScoring(report)]), ...warnings, ...notes];
   if (sentences.length === 0) return;
 
-  const { hasMc, blind } = await editor.call('dataset.summary', {});
+  const { hasMc, blind } = report;
   const compared = scope !== 'rollout' && hasMc && report.scored + report.earlier > 0;
   const places: Record<string, Parameters<typeof editor.show>[0]> = {
     ...(compared && {
@@ -57,9 +57,10 @@ async function score(host: Host, scope: 'rollout' | 'list' | 'all', rollout?: st
     ...(notes.length > 0 && { 'Show Device': { tab: 'model' } }),
   };
   const show = warnings.length > 0 ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-  void show(plainText(sentences.join(' ')), ...(blind ? [] : Object.keys(places))).then(
-    (button) => button && editor.show(places[button]),
-  );
+  void show(plainText(sentences.join(' ')), ...(blind ? [] : Object.keys(places))).then(async (button) => {
+    // The tab may have been closed since the job began.
+    if (button) await host.editors.open(editor.paths).then((open) => open.show(places[button]), showError);
+  });
 }
 
 export const scoringCommands: Commands<typeof scoring> = {
@@ -73,55 +74,7 @@ export const scoringCommands: Commands<typeof scoring> = {
   scoreList: (host) => score(host, 'list'),
   scoreAll: (host) => score(host, 'all'),
 
-  async importScores({ editors }) {
-    const editor = await editors.require();
-    const imported = await editor.run('Importing scores', 'scores.import', {
-      files: await askFiles('Import Scores'),
-    });
-    void vscode.window.showInformationMessage(plainText(describeScoreImport(imported)));
-  },
-  async exportScores({ editors }) {
-    const editor = await editors.require();
-    const formats = [
-      {
-        label: 'PRM Lens scores',
-        description: 'a line for each scored rollout',
-        format: 'jsonl',
-        file: 'scores.jsonl',
-      },
-      {
-        label: "The BIS evaluator's predictions",
-        description: "in the data set's order",
-        format: 'bis-eval',
-        file: 'predictions.json',
-      },
-    ] as const;
-    const { format, file } = answered(await showQuickPick(formats, { title: 'Export Scores' }));
-    const count = await editor.run('Exporting scores', 'scores.export', {
-      format,
-      out: await askOutputFile('Export Scores', file),
-    });
-    void vscode.window.showInformationMessage(`Wrote the scores of ${plural(count, 'rollout')}.`);
-  },
-  async deleteScores({ engine }) {
-    const sets = await engine.call('scores.sets', {});
-    if (sets.length === 0) throw new UserError('There are no model scores in this project.');
-    const choices = sets.map(({ key, name, kind }) => ({
-      key,
-      label: name,
-      description: `${kind} · ${key}`,
-    }));
-    const { key, label } = answered(await showQuickPick(choices, { title: 'Delete Scores' }));
-    const detail = 'They go for every data set in this project. Labels are not touched.';
-    answered(
-      await vscode.window.showWarningMessage(
-        `Delete the scores of ${label}?`,
-        { modal: true, detail },
-        'Delete',
-      ),
-    );
-    await engine.call('scores.remove', { key });
-  },
+  ...scoreSetCommands,
 
   async fetchCuda({ engine }) {
     const choices = [

@@ -47,3 +47,20 @@ test('scores, selections, queues and eval sets of version 1 open', async () => {
   });
   expect(await run('evalset', 'status', 'pilot')).toContain('annotator-b');
 });
+
+test('the migration of scores keeps each set and score, and a score file of version 1 adds nothing', async () => {
+  const { cwd, run } = restored();
+  const [scored] = parseJsonLines(readFileSync(join(fixture, 'scores.jsonl'), 'utf8'));
+  const exported = async () => {
+    await run('scores', 'export', 'data', '--set', 'Synthetic scores', '--out', 'back.jsonl', '--force');
+    return parseJsonLines(readFileSync(join(cwd, 'back.jsonl'), 'utf8'));
+  };
+  // SQLite keeps the format version at this place in its header.
+  const version = () => readFileSync(join(cwd, '.prm-lens/scores.db')).readUInt32BE(60);
+  expect(version()).toBe(1);
+  expect(await exported()).toEqual([{ ...scored, source: 'sums', line: 3 }]);
+  expect(version()).toBe(2);
+  await run('scores', 'import', 'scores.jsonl', '--data', 'data');
+  expect(await exported()).toEqual([{ ...scored, source: 'sums', line: 3 }]);
+  expect(JSON.parse(await run('scores', 'list', '--json'))).toEqual([{ ...scored.set, rollouts: 1 }]);
+});

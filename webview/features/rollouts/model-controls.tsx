@@ -7,13 +7,14 @@ export function ModelControls({ summary }: { summary: DatasetSummary }): ReactEl
   // The slider moves at once, ahead of the engine's answer.
   const [threshold, setThreshold] = useState(summary.threshold);
   useEffect(() => setThreshold(summary.threshold), [summary.threshold]);
-  if (summary.scoreSet === undefined) return null;
+  if (summary.scoreSets.length === 0) return null;
+  const unchosen = summary.scoreSet === undefined ? [{ key: '', name: 'Choose a set…' }] : [];
   return (
     <>
       <Select
         label="Scores"
-        value={summary.scoreSet}
-        options={summary.scoreSets.map(({ key, name }) => ({ value: key, label: name }))}
+        value={summary.scoreSet ?? ''}
+        options={[...unchosen, ...summary.scoreSets].map(({ key, name }) => ({ value: key, label: name }))}
         onChange={(scoreSet) => void call('dataset.configure', { scoreSet })}
       />
       <NumberField

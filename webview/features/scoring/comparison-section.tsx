@@ -59,12 +59,13 @@ function Comparison({ map }: { map: HeatMap }): ReactElement {
 
 export function ComparisonSection(): ReactElement {
   const { summary } = useView();
-  const hasScores = summary.scoreSet !== undefined;
-  const state = useCall('scores.heatMap', {}, { topics: ['scores'], enabled: hasScores, keepPrevious: true });
+  const [hasScores, chosen] = [summary.scoreSets.length > 0, summary.scoreSet !== undefined];
+  const state = useCall('scores.heatMap', {}, { topics: ['scores'], enabled: chosen, keepPrevious: true });
   const actions = (
     <>
       <LinkButton onClick={() => runCommand('importScores')}>Import…</LinkButton>
-      {hasScores && <LinkButton onClick={() => runCommand('exportScores')}>Export…</LinkButton>}
+      {chosen && <LinkButton onClick={() => runCommand('exportScores')}>Export…</LinkButton>}
+      {hasScores && <LinkButton onClick={() => runCommand('renameScores')}>Rename…</LinkButton>}
       {hasScores && <LinkButton onClick={() => runCommand('deleteScores')}>Delete…</LinkButton>}
     </>
   );
@@ -75,12 +76,18 @@ export function ComparisonSection(): ReactElement {
           <Row>
             <ModelControls summary={summary} />
           </Row>
-          <Loaded state={state}>{(map) => <Comparison map={map} />}</Loaded>
+          {chosen ? (
+            <Loaded state={state}>{(map) => <Comparison map={map} />}</Loaded>
+          ) : (
+            <p className="muted">
+              This project has several score sets. Choose the one to compare with MC and to filter by.
+            </p>
+          )}
         </>
       ) : (
         <p className="muted">
-          There are none yet. Score with a model, or import the output of <code>prm-lens score</code> or of
-          the BIS evaluator.
+          There are none yet. Score with a model, or import scores from your own code, from{' '}
+          <code>prm-lens score</code> or from the BIS evaluator.
         </p>
       )}
     </Section>
