@@ -37,7 +37,7 @@ export function describeScoring({ scored, earlier, failed, seconds, set, device 
 export function scoringWarnings({ transparent, unseenImages }: ScoringReport): string[] {
   return [
     transparent > 0 &&
-      `${plural(transparent, 'rollout')} had transparent images. As in training, the model saw the colour under the transparency, which is often black.`,
+      `${plural(transparent, 'rollout')} had transparent images. This protocol follows its authors' code, so the model saw the colour under the transparency, which is often black.`,
     unseenImages > 0 && `${plural(unseenImages, 'rollout')} had images, which this text model did not see.`,
   ].filter((warning) => warning !== false);
 }

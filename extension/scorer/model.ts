@@ -1,32 +1,53 @@
 import { statSync } from 'node:fs';
 import { UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
-import { readArchitecture, type Architecture } from './checkpoint/architecture';
+import type { Checkpoint } from './checkpoint/checkpoint-files';
 import { fingerprintOf } from './checkpoint/fingerprint';
-import { Safetensors } from './checkpoint/safetensors';
+import { openWeights } from './checkpoint/open-weights';
+import { readArchitecture, type Architecture } from './families/architecture';
+import { checkpointHints } from './prompts/checkpoint-hints';
 import { chooseProtocol, type ProtocolChoice } from './prompts/protocol-choice';
 
-/** A checkpoint on disk, and how to ask it. */
-export interface Model extends ProtocolChoice {
+/** What the scorer's process and its threads are sent. They read the architecture for themselves. */
+export interface ModelFiles extends Checkpoint, ProtocolChoice {
   /** The hub id or the folder's name. */
   name: string;
-  folder: string;
   fingerprint: string;
+}
+
+/** A checkpoint on disk, and how to ask it. */
+export interface Model extends ModelFiles {
   architecture: Architecture;
 }
 
+export function filesOf({ name, folder, base, fingerprint, protocol, reason }: Model): ModelFiles {
+  return { name, folder, base, fingerprint, protocol, reason };
+}
+
+export function modelOf(files: ModelFiles): Model {
+  return { ...files, architecture: readArchitecture(files) };
+}
+
+/** With a `base`, `folder` holds a LoRA adapter. */
 export async function openModel(
   folder: string,
   name: string,
   protocol: string | undefined,
   job: Job,
+  base?: string,
 ): Promise<Model> {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new UserError(`${folder} is not a folder. Name the folder that holds config.json and the weights.`);
+  const notFolder = [folder, base].find(
+    (path) => path !== undefined && !statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+  );
+  if (notFolder !== undefined) {
+    throw new UserError(
+      `${notFolder} is not a folder. Name the folder that holds config.json and the weights.`,
+    );
   }
-  const checkpoint = { folder, name, architecture: readArchitecture(folder) };
-  const choice = chooseProtocol(checkpoint, protocol);
+  const checkpoint = { folder, base };
+  const architecture = readArchitecture(checkpoint);
+  const choice = await chooseProtocol(checkpointHints(checkpoint, name, architecture), protocol);
   // Damaged weights are refused before the long read of the fingerprint.
-  new Safetensors(folder).close();
-  return { ...checkpoint, ...choice, fingerprint: await fingerprintOf(folder, job) };
+  openWeights(checkpoint, architecture.decoder).close();
+  return { ...checkpoint, ...choice, name, architecture, fingerprint: await fingerprintOf(checkpoint, job) };
 }

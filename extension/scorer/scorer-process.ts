@@ -4,7 +4,7 @@ import { UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
 import { bundlePath } from '../platform/folders';
 import type { ScorerChild, ScorerParent } from '../protocol/scorer-child';
-import type { Model } from './model';
+import type { ModelFiles } from './model';
 
 export interface ProcessOptions {
   env: NodeJS.ProcessEnv;
@@ -15,7 +15,7 @@ export interface ProcessOptions {
 
 /** onnxruntime blocks its thread and can abort its process, so it gets a process of its own. */
 export class ScorerProcess {
-  readonly calls: BirpcReturn<ScorerChild<Model>, ScorerParent>;
+  readonly calls: BirpcReturn<ScorerChild<ModelFiles>, ScorerParent>;
   /** The end of what the process has written to standard error. */
   log = '';
   private readonly child: ChildProcess;
@@ -29,7 +29,7 @@ export class ScorerProcess {
       env: { ...process.env, ...env, ELECTRON_RUN_AS_NODE: '1', ORT_DISABLE_TELEMETRY: '1' },
     });
     this.child = child;
-    this.calls = createBirpc<ScorerChild<Model>, ScorerParent>(
+    this.calls = createBirpc<ScorerChild<ModelFiles>, ScorerParent>(
       { report },
       {
         // A send that fails is followed by the exit, which says more.

@@ -10,7 +10,7 @@ import { unwatchedJob } from '../../extension/domain/job';
 import { seededRandom } from '../../extension/domain/random';
 import type { Precision } from '../../extension/protocol/scorer-child';
 import { openModel } from '../../extension/scorer/model';
-import { describeDevice, Scorer, type ScorerOptions } from '../../extension/scorer/scorer';
+import { LocalScorer, type ScorerOptions } from '../../extension/scorer/local-scorer';
 import { drawBars } from '../fixtures/checkpoints/drawings';
 import {
   commonWords,
@@ -105,7 +105,7 @@ async function inventQuestions() {
 const questions = await inventQuestions();
 
 /** Gives the seconds, and the scores of each question's first rollout. */
-async function timeScorer(scorer: Scorer, some: typeof questions, rolloutsEach: number) {
+async function timeScorer(scorer: LocalScorer, some: typeof questions, rolloutsEach: number) {
   const start = performance.now();
   const results = await new PQueue({ concurrency: scorer.lookahead }).addAll(
     some.map((rollouts) => async () => {
@@ -127,7 +127,11 @@ for (const shape of (options.shape ?? 'internvl-1b').split(',')) {
   const folder = writeRandomCheckpoint(join(scratch, shape), blueprint);
   const start = performance.now();
   const model = await openModel(folder, shape, protocol, unwatchedJob);
-  const scorer = await Scorer.start(model, { device, precision, cudaFolder: options.cuda }, unwatchedJob);
+  const scorer = await LocalScorer.start(
+    model,
+    { device, precision, cudaFolder: options.cuda },
+    unwatchedJob,
+  );
   const ready = `read, converted and loaded in ${((performance.now() - start) / 1000).toFixed(0)} s`;
   await timeScorer(scorer, questions.slice(0, warmUp), 1);
   const ours = [];
@@ -147,7 +151,7 @@ for (const shape of (options.shape ?? 'internvl-1b').split(',')) {
   });
   const expected = theirs.scores.slice(warmUp).flat();
   printTable(
-    `${shape}, ${describeDevice(scorer.device)} (${ready}), against ${theirs.versions} on ${theirs.device}`,
+    `${shape}, ${scorer.device.name} (${ready}), against ${theirs.versions} on ${theirs.device}`,
     ours.map(({ each, seconds, scores }) => ({
       Questions: String(questionCount),
       'Rollouts a question': String(each),

@@ -3,10 +3,10 @@ import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { ScoringReport } from '../../domain/scoring-report';
 import type { DownloadOffer, ModelChoice, ModelStatus, ModelSummary } from '../../protocol/calls/scoring';
-import { locateModel } from '../../scorer/hub/model-source';
-import { openModel } from '../../scorer/model';
+import { locateModel, obtainModel } from '../../scorer/hub/model-source';
+import { localBackend } from '../../scorer/local-backend';
+import type { ScorerOptions } from '../../scorer/local-scorer';
 import { knownProtocols } from '../../scorer/prompts/known-protocols';
-import { describeDevice, type ScorerOptions } from '../../scorer/scorer';
 import type { Dataset } from '../dataset';
 import type { Workbench } from '../workbench';
 import { summariseModel } from './model-summary';
@@ -23,7 +23,7 @@ export interface EditorTask extends Pick<ScoringTask, 'rows' | 'focus'> {
 
 /** A window's model. There is one at a time, since a GPU seldom has room for two. */
 export class EditorScoring {
-  private current?: { key: string; choice: ModelChoice; keeper: ScorerKeeper };
+  private current?: { choice: ModelChoice; keeper: ScorerKeeper };
   private longJobRuns = false;
 
   constructor(private readonly workbench: Workbench) {}
@@ -42,8 +42,8 @@ export class EditorScoring {
     return {
       reference,
       busy,
-      model: summariseModel(keeper.model),
-      device: device && { name: describeDevice(device), refusals: device.refusals, loaded },
+      model: summariseModel(keeper.backend),
+      device: device && { name: device.name, refusals: device.refusals, loaded },
     };
   }
 
@@ -53,7 +53,7 @@ export class EditorScoring {
 
   /** Downloads the model if need be: the caller has shown the offer. */
   async open(choice: ModelChoice, job: Job): Promise<ModelSummary> {
-    return summariseModel((await this.keeperFor(choice, job)).model);
+    return summariseModel((await this.keeperFor(choice, job)).backend);
   }
 
   unload(): void {
@@ -87,7 +87,7 @@ export class EditorScoring {
       };
       const report = await scoreRows(dataset, keeper, { ...task, openSink }, job);
       const { device } = keeper;
-      return { ...report, fellBackOnCpu: device?.provider === 'cpu' && device.refusals.length > 0 };
+      return { ...report, fellBackOnCpu: device?.onCpu === true && device.refusals.length > 0 };
     } finally {
       if (!task.single) this.longJobRuns = false;
       this.workbench.notify('model');
@@ -106,15 +106,11 @@ export class EditorScoring {
     const isFile = choice.protocol && !knownProtocols.some(({ name }) => name === choice.protocol);
     const protocol = isFile ? resolve(this.root, choice.protocol) : choice.protocol || undefined;
     const source = await locateModel(choice.model, this.root, job.signal);
-    const model = await openModel(await source.obtain(job), source.name, protocol, job);
-    const key = JSON.stringify([model, options]);
-    if (this.current?.key !== key) {
+    const model = await obtainModel(source, protocol, job);
+    const backend = localBackend(model, options);
+    if (this.current?.keeper.backend.key !== backend.key) {
       this.unload();
-      this.current = {
-        key,
-        choice,
-        keeper: new ScorerKeeper(model, options, () => this.workbench.notify('model')),
-      };
+      this.current = { choice, keeper: new ScorerKeeper(backend, () => this.workbench.notify('model')) };
     }
     this.current.choice = choice;
     return this.current.keeper;

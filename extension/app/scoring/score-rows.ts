@@ -6,7 +6,7 @@ import type { RolloutId } from '../../domain/rollout';
 import type { ScoreSet } from '../../domain/score-set';
 import type { ScoringReport } from '../../domain/scoring-report';
 import { formatCount } from '../../domain/wording';
-import { describeDevice, type Scorer } from '../../scorer/scorer';
+import type { Scorer } from '../../scorer/backend';
 import type { Dataset } from '../dataset';
 import { waitFor } from '../shared-work';
 import { readBatch, WaitingRows, type Turn } from './question-batches';
@@ -38,7 +38,7 @@ async function scoreQuestion(
   scorer: Scorer,
   { rows, urgent }: Turn,
 ): Promise<string | undefined> {
-  const seesImages = scorer.model.architecture.tower !== undefined;
+  const { seesImages } = scorer;
   const batch = await readBatch(dataset, rows, seesImages);
   if (typeof batch === 'string') {
     tally.record(
@@ -105,7 +105,7 @@ export function scoreRows(
   return keeper.use(job, async (getScorer) => {
     const content = await dataset.content(job);
     const scorer = await getScorer();
-    const [set, device] = [scoreSetOf(scorer), describeDevice(scorer.device)];
+    const [set, device] = [scoreSetOf(keeper.backend, scorer), scorer.device.name];
     const sink = await task.openSink(set, scorer);
     const rows = task.rows.filter((row) => !sink.isScored(row));
     const waiting = new WaitingRows(dataset, content, rows);

@@ -1,7 +1,7 @@
 import type { ScoreSet } from '../../domain/score-set';
+import type { Backend, Scorer } from '../../scorer/backend';
 import { digestOf } from '../../scorer/checkpoint/fingerprint';
 import type { Protocol } from '../../scorer/prompts/protocol';
-import type { Scorer } from '../../scorer/scorer';
 
 const meanings: Record<Protocol['meaning'], string> = {
   step: 'P(this step is correct)',
@@ -13,13 +13,17 @@ export function meaningOf({ meaning, baseline }: Protocol): string {
   return `${meanings[meaning]}${baseline ? ', as an untrained judge guesses it' : ''}`;
 }
 
+/** Raise this when the same model, protocol and rollout would get another score. */
+const scorerVersion = 2;
+
 /** The key holds all that decides a score and nothing of the machine, so shards from anywhere fall into one set. */
-export function scoreSetOf({ model, device }: Pick<Scorer, 'model' | 'device'>): ScoreSet {
-  const { protocol } = model;
-  const decisive = Object.entries({ ...protocol, name: '', title: '' }).sort(([a], [b]) => (a < b ? -1 : 1));
+export function scoreSetOf({ name, protocol }: Backend, { identity, variant }: Scorer): ScoreSet {
+  const decisive = Object.entries({ ...protocol, name: '', title: '' })
+    .filter(([, value]) => value !== undefined)
+    .sort(([a], [b]) => (a < b ? -1 : 1));
   return {
-    key: digestOf([model.fingerprint, decisive, device.precision]),
-    name: `${model.name} (${protocol.baseline ? 'judge baseline' : protocol.name}, ${device.precision})`,
+    key: digestOf([scorerVersion, identity, decisive]),
+    name: `${name} (${protocol.name}${protocol.baseline ? ' baseline' : ''}, ${variant})`,
     kind: protocol.baseline ? 'baseline' : 'model',
     meaning: meaningOf(protocol),
   };

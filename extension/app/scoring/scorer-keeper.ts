@@ -1,6 +1,5 @@
 import type { Job } from '../../domain/job';
-import type { Model } from '../../scorer/model';
-import { Scorer, type ScorerOptions } from '../../scorer/scorer';
+import type { Backend, Device, Scorer } from '../../scorer/backend';
 import { SharedWork } from '../shared-work';
 
 const idleMilliseconds = 5 * 60_000;
@@ -10,12 +9,11 @@ export class ScorerKeeper {
   private loading?: { work: SharedWork<Scorer>; controller: AbortController };
   private users = 0;
   private idle?: NodeJS.Timeout;
-  /** The device of the latest start. */
-  device?: Scorer['device'];
+  /** The device of the first start, which also says why no better one is in use. */
+  device?: Device;
 
   constructor(
-    readonly model: Model,
-    private readonly options: ScorerOptions,
+    readonly backend: Backend,
     private readonly onUnload?: () => void,
   ) {}
 
@@ -35,7 +33,7 @@ export class ScorerKeeper {
       return await work(() => this.get(job));
     } finally {
       // What was sent ahead could keep a CPU busy for minutes after a cancel, and so could a conversion.
-      const stop = job.signal.aborted && (!this.loaded || this.device?.provider === 'cpu');
+      const stop = job.signal.aborted && (!this.loaded || this.device?.onCpu);
       if (--this.users === 0 && stop) this.unload();
       else if (this.users === 0) this.idle = setTimeout(() => this.unload(), idleMilliseconds).unref();
     }
@@ -49,13 +47,10 @@ export class ScorerKeeper {
   }
 
   private get(job: Job): Promise<Scorer> {
-    const previous = this.loading?.work.result;
-    if (!this.loading || previous?.alive === false) {
-      // A restart on another device or precision would change the score set in the middle of a job.
-      const pinned = previous && { device: previous.device.provider, precision: previous.device.precision };
+    if (!this.loading || this.loading.work.result?.alive === false) {
       const start = async (shared: Job): Promise<Scorer> => {
-        const scorer = await Scorer.start(this.model, { ...this.options, ...pinned }, shared);
-        if (!pinned) this.device = scorer.device;
+        const scorer = await this.backend.start(shared);
+        this.device ??= scorer.device;
         return scorer;
       };
       const controller = new AbortController();

@@ -9,11 +9,12 @@ import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { knownModels } from '../../domain/known-models';
 import { describeDownload, describeScoring, scoringWarnings } from '../../domain/scoring-report';
+import type { Device } from '../../scorer/backend';
 import { cudaDownload, fetchCudaLibraries } from '../../scorer/devices/cuda-download';
-import { locateModel } from '../../scorer/hub/model-source';
-import { openModel } from '../../scorer/model';
+import { locateModel, obtainModel } from '../../scorer/hub/model-source';
+import { localBackend } from '../../scorer/local-backend';
+import type { ScorerOptions } from '../../scorer/local-scorer';
 import { knownProtocols } from '../../scorer/prompts/known-protocols';
-import { describeDevice, type Device, type ScorerOptions } from '../../scorer/scorer';
 import { checkDatabaseSupport } from '../../store/connection';
 import { inContext } from '../context';
 import type { CommonOptions } from '../options';
@@ -22,6 +23,7 @@ import type { ScoreOutputOptions, ScoresOption } from '../score-options';
 
 interface ModelOptions extends CommonOptions, Pick<ScorerOptions, 'device' | 'precision'> {
   protocol?: string;
+  base?: string;
   cuda?: string;
 }
 
@@ -31,15 +33,15 @@ async function withKeeper(
   job: Job,
   work: (keeper: ScorerKeeper) => Promise<void>,
 ): Promise<void> {
-  const source = await locateModel(reference, '.', job.signal);
+  const source = await locateModel(reference, '.', job.signal, options.base);
   if (source.download) warn(`${source.name}: ${describeDownload(source.download)}`);
-  const model = await openModel(await source.obtain(job), source.name, options.protocol, job);
-  const keeper = new ScorerKeeper(model, { ...options, cudaFolder: options.cuda });
+  const model = await obtainModel(source, options.protocol, job);
+  const keeper = new ScorerKeeper(localBackend(model, { ...options, cudaFolder: options.cuda }));
   await work(keeper).finally(() => keeper.unload());
 }
 
 function deviceLine(device: Device): string {
-  return [`${describeDevice(device)}.`, ...device.refusals].join(' ');
+  return [`${device.name}.`, ...device.refusals].join(' ');
 }
 
 export function score(
@@ -60,7 +62,7 @@ export function score(
     const file = toProject ? undefined : await startFileJob(dataset, rows, target, job);
 
     await withKeeper(options.model, options, job, async (keeper) => {
-      const { protocol, reason } = keeper.model;
+      const { protocol, reason } = keeper.backend;
       warn(`Protocol: ${protocol.name} (${protocol.title}), ${reason}.`);
       const openSink: ScoringTask['openSink'] = (set, { device }) => {
         warn(`Device: ${deviceLine(device)}`);
@@ -93,7 +95,7 @@ export function prepareModel(reference: string, options: ModelOptions): Promise<
   return inContext(options, ({ job }) =>
     withKeeper(reference, options, job, async (keeper) => {
       const { device } = await keeper.use(job, (getScorer) => getScorer());
-      const model = summariseModel(keeper.model);
+      const model = summariseModel(keeper.backend);
       const lines = [
         `Model:    ${model.name} (${model.architecture}), in ${model.folder}`,
         `Protocol: ${model.protocol} (${model.title}), ${model.reason}`,
@@ -102,7 +104,7 @@ export function prepareModel(reference: string, options: ModelOptions): Promise<
         `Device:   ${deviceLine(device)}`,
         `Prompt:\n${model.prompt}`,
       ];
-      print(options, { model, protocol: keeper.model.protocol, device }, lines.join('\n'));
+      print(options, { model, protocol: keeper.backend.protocol, device }, lines.join('\n'));
     }),
   );
 }

@@ -13,6 +13,7 @@ function shardOption(text: string): Shard {
 
 function withModelOptions(command: Command): Command {
   return command
+    .option('--base <dir-or-id>', "a LoRA adapter's base model (default: the one that it names)")
     .option('--protocol <name-or-file>', 'how the model is asked (default: detected from the checkpoint)')
     .addOption(
       new Option('--device <device>', 'gpu fails where there is none')
@@ -44,7 +45,7 @@ function lazily<Name extends keyof Actions>(name: Name): (...args: unknown[]) =>
 export function addScoringCommands(program: Command): void {
   const score = subcommand(program, 'score <paths...>', 'score each step with a process reward model', {
     starts: true,
-  }).requiredOption('--model <dir-or-id>', 'a checkpoint folder, or a hub id');
+  }).requiredOption('--model <dir-or-id>', 'a checkpoint or LoRA adapter folder, or a hub id');
   withImagesOption(withModelOptions(score))
     .option('--where <filter>', 'score only the rollouts that match')
     .addOption(scoresOption('the score set that --where reads'))

@@ -3,6 +3,13 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf, UserError } from '../../domain/errors';
 
+/** A model's folder or, with a `base`, a LoRA adapter's. */
+export interface Checkpoint {
+  folder: string;
+  base?: string;
+}
+
+export const adapterFiles = { config: 'adapter_config.json', weights: 'adapter_model.safetensors' };
 export const weightIndexFile = 'model.safetensors.index.json';
 export const protocolFile = 'prm-lens-protocol.json';
 
@@ -15,11 +22,19 @@ export const tokenizerFiles = [
   'added_tokens.json',
 ];
 
+export const preprocessorFiles = ['preprocessor_config.json', 'processor_config.json'];
+export const chatTemplateFiles = { jinja: 'chat_template.jinja', json: 'chat_template.json' };
+
 /** Everything beside the weights that decides a score. */
-export const settingsFiles = ['config.json', 'preprocessor_config.json', ...tokenizerFiles];
+export const settingsFiles = ['config.json', ...preprocessorFiles, ...tokenizerFiles];
 
 /** Python files that are searched as text, to tell which protocol a checkpoint follows. */
 export const hintFiles = { conversation: 'conversation.py', model: 'modeling_internvl_chat.py' };
+
+/** An adapter's own tokenizer or image settings, if it was saved with them, come before its base's. */
+export function folderWith({ folder, base }: Checkpoint, names: string[]): string {
+  return base === undefined || names.some((name) => existsSync(join(folder, name))) ? folder : base;
+}
 
 export function readText(folder: string, name: string): string | undefined {
   const path = join(folder, name);

@@ -4,7 +4,7 @@ import { parseAs } from './checkpoint-files';
 import { range } from './matrix';
 
 export interface DecoderShape {
-  /** Which names the weights have. Qwen2 uses Llama's. */
+  /** Which names the weights have. Qwen2 and Qwen3 use Llama's. */
   layout: 'llama' | 'internlm2';
   width: number;
   layers: number;
@@ -17,8 +17,12 @@ export interface DecoderShape {
   maxPositions: number;
   /** Radians for each position, one for each pair of a head's channels. */
   frequencies: number[];
-  /** Multimodal rotary positions: how many of the frequencies follow time, row and column. */
-  sections?: number[];
+  /** Whether each head's queries and keys are normalised before the rotation, as in Qwen3. */
+  headNorms: boolean;
+  /** Multimodal rotary positions: whether each frequency follows time (0), the row (1) or the column (2). */
+  axes?: number[];
+  /** After each of this many first layers, further features of the tower are added at the image tokens. */
+  imageLayers: number;
 }
 
 const count = z.number().int().positive();
@@ -32,6 +36,7 @@ const ropeSchema = z.object({
   high_freq_factor: z.number().default(4),
   original_max_position_embeddings: z.number().default(8192),
   mrope_section: z.array(count).length(3).optional(),
+  partial_rotary_factor: z.literal(1, 'a partial rotation is not supported').nullish(),
 });
 
 const nameSchema = z.object({
@@ -82,17 +87,31 @@ function scaled(frequency: number, rope: z.infer<typeof ropeSchema>): number {
   }
 }
 
+function ropeOf(section: unknown): z.infer<typeof ropeSchema> {
+  const config = parseAs(decoderSchema, section, 'config.json');
+  return config.rope_scaling ?? config.rope_parameters ?? ropeSchema.parse({});
+}
+
+/** How many frequencies follow time, the row and the column. */
+export function ropeSectionsOf(section: unknown): number[] | undefined {
+  return ropeOf(section).mrope_section;
+}
+
 export function decoderShapeOf(section: unknown): DecoderShape {
   const { architectures, model_type: type } = parseAs(nameSchema, section, 'config.json');
   const name = architectures?.[0] ?? type;
-  if (!/^(InternLM2|Qwen2|Llama)(For|$)/i.test(type || name)) {
-    throw new UserError(`The language model ${name} is not supported. It must be InternLM2, Qwen2 or Llama.`);
+  const kind = /^(InternLM2|Qwen[23]|Llama)(For|$)/i.exec(type || name)?.[1].toLowerCase();
+  if (!kind) {
+    throw new UserError(
+      `The language model ${name} is not supported here. It must be Qwen2, Qwen3, Llama or InternLM2; others can be scored through a server.`,
+    );
   }
   const config = parseAs(decoderSchema, section, 'config.json');
-  const rope = config.rope_scaling ?? config.rope_parameters ?? ropeSchema.parse({});
-  const headSize = config.head_dim ?? config.hidden_size / config.num_attention_heads;
+  const rope = ropeOf(section);
+  const headSize =
+    config.head_dim ?? (kind === 'qwen3' ? 128 : config.hidden_size / config.num_attention_heads);
   return {
-    layout: /^InternLM2/i.test(name) ? 'internlm2' : 'llama',
+    layout: kind === 'internlm2' ? 'internlm2' : 'llama',
     width: config.hidden_size,
     layers: config.num_hidden_layers,
     heads: config.num_attention_heads,
@@ -105,6 +124,7 @@ export function decoderShapeOf(section: unknown): DecoderShape {
     frequencies: rotaryFrequencies(rope.rope_theta ?? config.rope_theta, headSize / 2).map((frequency) =>
       Math.fround(scaled(frequency, rope)),
     ),
-    sections: rope.mrope_section,
+    headNorms: kind === 'qwen3',
+    imageLayers: 0,
   };
 }

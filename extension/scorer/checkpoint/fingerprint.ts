@@ -5,20 +5,15 @@ import { join } from 'node:path';
 import type { Job } from '../../domain/job';
 import { writeAtomically } from '../../platform/atomic-file';
 import { cachePath } from '../../platform/folders';
-import { settingsFiles, weightFiles } from './checkpoint-files';
+import { adapterFiles, settingsFiles, weightFiles, type Checkpoint } from './checkpoint-files';
 
 export function digestOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
 }
 
-/**
- * Names a checkpoint by its content: a copy on another machine keeps its scores, and one that training has
- * overwritten does not. The files are read again only when their sizes or times change.
- */
-export async function fingerprintOf(folder: string, job: Job): Promise<string> {
-  const paths = [...settingsFiles, ...weightFiles(folder)]
-    .map((name) => join(folder, name))
-    .filter(existsSync);
+/** The files are read again only when their sizes or times change. */
+async function digestOfFiles(folder: string, names: string[], job: Job): Promise<string> {
+  const paths = [...settingsFiles, ...names].map((name) => join(folder, name)).filter(existsSync);
   const stamps = paths.map((path) => {
     const { size, mtimeMs, ctimeMs } = statSync(path);
     return { path: realpathSync(path), size, mtimeMs, ctimeMs };
@@ -39,4 +34,13 @@ export async function fingerprintOf(folder: string, job: Job): Promise<string> {
   const fingerprint = hash.digest('hex').slice(0, 16);
   await writeAtomically(note, fingerprint);
   return fingerprint;
+}
+
+/**
+ * Names a checkpoint by its content: a copy on another machine keeps its scores, and one that training has
+ * overwritten does not. A base is read once for all of its adapters.
+ */
+export async function fingerprintOf({ folder, base }: Checkpoint, job: Job): Promise<string> {
+  const model = await digestOfFiles(base ?? folder, weightFiles(base ?? folder), job);
+  return base ? digestOf([model, await digestOfFiles(folder, Object.values(adapterFiles), job)]) : model;
 }

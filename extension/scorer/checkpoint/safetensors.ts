@@ -35,9 +35,12 @@ export class Safetensors implements Weights {
   private readonly entries = new Map<string, Entry>();
   private readonly files: number[] = [];
 
-  constructor(private readonly folder: string) {
+  constructor(
+    private readonly folder: string,
+    shards = weightFiles(folder),
+  ) {
     try {
-      for (const name of weightFiles(folder)) this.addShard(join(folder, name));
+      for (const name of shards) this.addShard(join(folder, name));
     } catch (error) {
       this.close();
       throw error;
@@ -99,9 +102,6 @@ export class Safetensors implements Weights {
     if (typeof header !== 'object' || header === null) throw damaged;
     for (const [name, value] of Object.entries(header)) {
       if (name === '__metadata__') continue;
-      if (/\.lora_[AB]\./.test(name)) {
-        throw new UserError(`${path} holds LoRA adapters. Merge them into the model, and save it again.`);
-      }
       const { dtype, shape, data_offsets: offsets } = parseAs(entrySchema, value, path);
       if (8 + headerBytes + offsets[1] > size) throw damaged;
       this.entries.set(name, {

@@ -1,7 +1,7 @@
 import { createBirpc } from 'birpc';
 
 import type { ScorerChild, ScorerParent } from '../../protocol/scorer-child';
-import type { Model } from '../model';
+import { modelOf, type ModelFiles } from '../model';
 import { loadNetwork } from './network';
 import { Pipeline } from './pipeline';
 import { startPreparers } from './preparers';
@@ -10,11 +10,12 @@ import { checkProvider, type Runtime } from './provider-check';
 let runtime: Runtime;
 let pipeline: Pipeline;
 
-const calls: ScorerChild<Model> = {
+const calls: ScorerChild<ModelFiles> = {
   async useProvider(provider, precision, mustBeFast) {
     runtime = await checkProvider(provider, precision, mustBeFast);
   },
-  async load(model) {
+  async load(files) {
+    const model = modelOf(files);
     const preparers = startPreparers(model, runtime.provider);
 
     const network = await loadNetwork(
@@ -28,7 +29,7 @@ const calls: ScorerChild<Model> = {
   score: (batch) => pipeline.score(batch),
 };
 
-const parent = createBirpc<ScorerParent, ScorerChild<Model>>(calls, {
+const parent = createBirpc<ScorerParent, ScorerChild<ModelFiles>>(calls, {
   post: (message) => process.send?.(message),
   on: (listener) => process.on('message', listener),
 });

@@ -3,17 +3,14 @@ import type { InferenceSession } from 'onnxruntime-node';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { Matrix } from '../checkpoint/matrix';
-import { Safetensors } from '../checkpoint/safetensors';
+import { openWeights } from '../checkpoint/open-weights';
 import { causeOfFailure, outOfMemory } from '../devices/failures';
 import { queryBlocks } from '../graphs/attention';
 import { convertGraphs } from '../graphs/conversion';
 import { decoderGraph, embeddingTable } from '../graphs/decoder';
 import type { Graph } from '../graphs/graph';
 import { headGraph } from '../graphs/head';
-import { internVitGraph } from '../graphs/intern-vit';
-import { qwenVitGraph } from '../graphs/qwen-vit';
 import type { Patches } from '../images/patches';
-import { layOutWindows } from '../images/windows';
 import type { Model } from '../model';
 import type { TokenTrie } from '../passes/token-trie';
 import type { Runtime } from './provider-check';
@@ -22,8 +19,8 @@ import { checkTensorSize } from './tensor-limit';
 import { trieFeeder } from './trie-feeds';
 
 export interface Network {
-  /** Gives [tokens, width]. */
-  embedImage: (patches: Patches) => Promise<Float32Array>;
+  /** Gives what the tower gives, with each caption's tokens before its row. */
+  embedImage: (patches: Patches, captionIds: number[][]) => Promise<Float32Array>;
   /** Gives the score at each of the trie's reads. */
   score: (trie: TokenTrie, imageRows: (item: number) => Float32Array) => Promise<number[]>;
 }
@@ -39,40 +36,15 @@ function tokenLookup(table: Matrix): (id: number) => Float32Array {
   return (id) => rows.memo(id);
 }
 
-async function embedImage(
-  session: InferenceSession,
-  { architecture }: Model,
-  runtime: Runtime,
-  image: Patches,
-): Promise<Float32Array> {
-  const { tower, decoder } = architecture;
-  const patches = image.rows * image.columns * (tower?.merge ?? 1) ** 2;
-  const patchValues = image.bytes.length / patches;
-  if (tower?.kind === 'qwen-vit') {
-    await checkTensorSize(runtime.provider, patches * Math.max(patches, tower.mlpWidth));
-    const layout = layOutWindows(image, tower);
-    const [pairs, seats] = [layout.cosines.length / patches, tower.window ** 2];
-    return runSession(session, {
-      patches: [image.bytes, patches, patchValues],
-      cosines: [layout.cosines, patches, pairs],
-      sines: [layout.sines, patches, pairs],
-      patchOfSeat: [layout.patchOfSeat, layout.windows, seats],
-      seatOfPatch: [layout.seatOfPatch, patches],
-      emptySeats: [layout.emptySeats, layout.windows, seats],
-    });
+function joined(parts: Float32Array[]): Float32Array {
+  if (parts.length === 1) return parts[0];
+  const whole = new Float32Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let filled = 0;
+  for (const part of parts) {
+    whole.set(part, filled);
+    filled += part.length;
   }
-  // Plain attention holds 67 MB of logits for each tile, and two tiles are just over what every GPU can bind.
-  const tilesAtOnce = runtime.tower.fusedAttention ? 16 : 1;
-  const tileBytes = image.bytes.length / image.rows;
-  const embedTiles = (first: number): Promise<Float32Array> => {
-    const bytes = image.bytes.subarray(first * tileBytes, (first + tilesAtOnce) * tileBytes);
-    return runSession(session, { patches: [bytes, bytes.length / patchValues, patchValues] });
-  };
-  if (image.rows <= tilesAtOnce) return embedTiles(0);
-  const rows = new Float32Array(image.rows * image.columns * decoder.width);
-  for (let tile = 0; tile < image.rows; tile += tilesAtOnce)
-    rows.set(await embedTiles(tile), tile * image.columns * decoder.width);
-  return rows;
+  return whole;
 }
 
 /** A request to end the process waits until the half-written gigabytes have been removed. */
@@ -102,14 +74,11 @@ export async function loadNetwork(
   labelIds: number[],
   report: Job['report'],
 ): Promise<Network> {
-  const { decoder: shape, tower: towerShape } = model.architecture;
+  const { decoder: shape, vision } = model.architecture;
   // Stays open: tokens are looked up in the checkpoint itself.
-  const weights = new Safetensors(model.folder);
+  const { weights } = openWeights(model, shape);
   const graphs = [decoderGraph(weights, shape, runtime.decoder)];
-  if (towerShape?.kind === 'intern-vit')
-    graphs.push(internVitGraph(weights, towerShape, shape.width, runtime.tower));
-  if (towerShape?.kind === 'qwen-vit')
-    graphs.push(qwenVitGraph(weights, towerShape, shape.width, runtime.tower));
+  if (vision) graphs.push(vision.graph(weights, runtime.tower));
   graphs.unshift(headGraph(weights, shape, model.protocol.head, labelIds));
 
   const sessions: InferenceSession[] = [];
@@ -122,7 +91,22 @@ export async function loadNetwork(
   const tokenRow = tokenLookup(embeddingTable(weights, shape));
   const worths = Object.values(model.protocol.labels);
   return {
-    embedImage: (patches) => embedImage(tower, model, runtime, patches),
+    async embedImage(patches, captionIds) {
+      const results: Float32Array[] = [];
+      for (const { feeds, largestTensor } of vision?.runs(patches, runtime.tower) ?? []) {
+        await checkTensorSize(runtime.provider, largestTensor);
+        results.push(await runSession(tower, feeds));
+      }
+      const embedded = joined(results);
+      if (captionIds.length === 0) return embedded;
+      const rowLength = patches.columns * shape.width;
+      return joined(
+        captionIds.flatMap((ids, row) => [
+          ...ids.map(tokenRow),
+          embedded.subarray(row * rowLength, (row + 1) * rowLength),
+        ]),
+      );
+    },
     async score(trie, imageRows) {
       const feeds = feedsOf(trie, (item) => (item < 0 ? imageRows(item) : tokenRow(item)));
       const [, tokens] = feeds.order;

@@ -5,13 +5,17 @@ import type { ScoreOutcome } from '../../domain/score-set';
 import { formatCount } from '../../domain/wording';
 import type { Batch, BatchResult, Provider } from '../../protocol/scorer-child';
 import { causeOfFailure } from '../devices/failures';
-import type { Patches } from '../images/patches';
+import { picturesOf } from '../images/decode';
+import type { Patches, TokenGrid } from '../images/patches';
 import type { Model } from '../model';
 import { buildTrie, countTokens, planPasses, type PassCosts, type Prompt } from '../passes/token-trie';
 import type { Network } from './network';
 import type { Preparers } from './preparers';
 
-interface Picture extends Patches {
+/** Its grid counts the tokens of its captions too. */
+interface Picture extends TokenGrid {
+  patches: Patches;
+  captionIds: number[][];
   transparent: boolean;
   embeddings?: Float32Array;
 }
@@ -47,18 +51,15 @@ export class Pipeline {
     const { width, mlpWidth, maxPositions } = model.architecture.decoder;
     const maxTokens = Math.min(model.protocol.maxTokens, maxPositions);
     this.costs = { overhead: provider === 'cpu' ? 32 : 512, breakEven: width + 1.5 * mlpWidth, maxTokens };
-    // A picture of 13 tiles is the largest that the built-in protocols make.
+    // A picture of 13 tiles is the largest that the published protocols make.
     this.recentPictures = new LRUCache({
       max: Math.min(256, Math.ceil(pictureCacheBytes / (13 * 256 * width * 4))),
     });
   }
 
   async score({ rollouts, urgent, ...batch }: Batch): Promise<BatchResult> {
-    const images = this.model.architecture.tower ? batch.images : [];
-    const merged = this.model.protocol.sheetColumns > 0 && images.length > 0;
-    const requests = (merged ? [images] : images.map((file) => [file])).map((files) =>
-      this.requestPicture(files),
-    );
+    const images = this.model.architecture.vision ? batch.images : [];
+    const requests = picturesOf(images, this.model.protocol).map((files) => this.requestPicture(files));
     const items = requests.map(({ item }) => item);
     let prepared;
     try {
@@ -72,15 +73,24 @@ export class Pipeline {
     const [prompts, shown] = prepared;
     const pictures = new Map(shown.map((picture, at) => [items[at], picture]));
     const tasks: Task[] = [];
-    const outcomes = prompts.map(async (prompt): Promise<ScoreOutcome> => {
-      if ('error' in prompt) return prompt;
-      if (prompt.reads.length === 0) return { error: 'The rollout has no steps.' };
-      const tokens = countTokens(prompt.items, (item) => pictures.get(item) as Picture);
-      if (tokens <= this.costs.maxTokens)
-        return new Promise((finish) => tasks.push({ ...prompt, tokens, pictures, finish }));
-      return {
-        error: `The prompt has ${formatCount(tokens)} tokens, over the limit of ${formatCount(this.costs.maxTokens)}.`,
-      };
+    const outcomes = prompts.map(async (parts): Promise<ScoreOutcome> => {
+      if ('error' in parts) return parts;
+      const lengths = parts.map(({ items }) => countTokens(items, (item) => pictures.get(item) as Picture));
+      const longest = Math.max(...lengths);
+      if (longest > this.costs.maxTokens) {
+        return {
+          error: `The prompt has ${formatCount(longest)} tokens, over the limit of ${formatCount(this.costs.maxTokens)}.`,
+        };
+      }
+      const results = await Promise.all(
+        parts.map(
+          (prompt, at) =>
+            new Promise<ScoreOutcome>((finish) =>
+              tasks.push({ ...prompt, tokens: lengths[at], pictures, finish }),
+            ),
+        ),
+      );
+      return results.find(({ error }) => error) ?? { scores: results.flatMap(({ scores }) => scores ?? []) };
     });
     if (urgent) this.ready.unshift(tasks);
     else this.ready.push(tasks);
@@ -95,10 +105,20 @@ export class Pipeline {
     const key = files.map((file) => createHash('sha256').update(file).digest('hex')).join();
     const request = this.recentPictures.get(key) ?? {
       item: --this.lastItem,
-      picture: this.preparers.forImages().patches(files),
+      picture: this.preparePicture(files),
     };
     this.recentPictures.set(key, request);
     return request;
+  }
+
+  private async preparePicture(files: Uint8Array[]): Promise<Picture> {
+    const { transparent, ...patches } = await this.preparers.forImages().patches(files);
+    const { rows, columns, captions } = patches;
+    const captionIds = captions ? await this.preparers.forText().captionIds(captions) : [];
+    const grid = captions
+      ? { rows: 1, columns: rows * columns + captionIds.flat().length }
+      : { rows, columns };
+    return { ...grid, patches, captionIds, transparent };
   }
 
   private async drain(): Promise<void> {
@@ -120,13 +140,13 @@ export class Pipeline {
   }
 
   private async runPass(tasks: Task[], pictureOf: (item: number) => Picture): Promise<void> {
-    const trie = buildTrie(tasks, pictureOf, this.model.architecture.decoder.sections !== undefined);
+    const trie = buildTrie(tasks, pictureOf, this.model.architecture.decoder.axes !== undefined);
     let failure: string | undefined;
     let scores: number[] = [];
     try {
       for (const picture of trie.items.filter((item) => item < 0).map(pictureOf)) {
-        picture.embeddings ??= await this.network.embedImage(picture);
-        picture.bytes = new Uint8Array();
+        picture.embeddings ??= await this.network.embedImage(picture.patches, picture.captionIds);
+        picture.patches.bytes = new Uint8Array();
       }
       scores = await this.network.score(trie, (item) => pictureOf(item).embeddings as Float32Array);
       if (!scores.every(Number.isFinite))

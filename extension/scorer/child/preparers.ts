@@ -5,7 +5,7 @@ import { createBirpc, type BirpcReturn } from 'birpc';
 import 'sharp';
 import { bundlePath } from '../../platform/folders';
 import type { Provider } from '../../protocol/scorer-child';
-import type { Model } from '../model';
+import { filesOf, type Model } from '../model';
 import type { Preparation } from './preparation';
 
 type Preparer = BirpcReturn<Preparation>;
@@ -17,7 +17,7 @@ export interface Preparers {
 }
 
 function startPreparer(model: Model): Preparer {
-  const worker = new Worker(bundlePath('scorer-worker.js'), { workerData: model });
+  const worker = new Worker(bundlePath('scorer-worker.js'), { workerData: filesOf(model) });
   return createBirpc<Preparation>(
     {},
     {
@@ -36,7 +36,7 @@ function inTurn(preparers: Preparer[]): () => Preparer {
 export function startPreparers(model: Model, provider: Provider): Preparers {
   const text = startPreparer(model);
   // The CPU is slower than one preparer, and needs its cores. A GPU can keep several busy.
-  const more = provider === 'cpu' || !model.architecture.tower ? 0 : Math.min(6, availableParallelism() - 2);
+  const more = provider === 'cpu' || !model.architecture.vision ? 0 : Math.min(6, availableParallelism() - 2);
   const images = more > 0 ? Array.from({ length: more }, () => startPreparer(model)) : [text];
   return { forText: () => text, forImages: inTurn(images) };
 }

@@ -1,9 +1,9 @@
 import { UserError } from '../../domain/errors';
 import type { Precision, Provider } from '../../protocol/scorer-child';
 import { encodeWithWeights } from '../graphs/conversion';
-import { Graph, type GraphOptions } from '../graphs/graph';
+import { Graph, type Feeds, type GraphOptions } from '../graphs/graph';
 import { decoderTrial, towerTrial, type Trial } from './provider-trials';
-import { openSession, runSession, type Feeds } from './session';
+import { openSession, runSession } from './session';
 
 /** How the graphs are built for a provider that has passed its check. */
 export interface Runtime {

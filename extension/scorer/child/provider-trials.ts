@@ -3,9 +3,8 @@ import { decoderShapeOf } from '../checkpoint/decoder-shape';
 import { range, type Weights } from '../checkpoint/matrix';
 import { towerAttention } from '../graphs/attention';
 import { decoderGraph } from '../graphs/decoder';
-import { Graph, type GraphOptions } from '../graphs/graph';
+import { Graph, type Feeds, type GraphOptions } from '../graphs/graph';
 import { buildTrie } from '../passes/token-trie';
-import type { Feeds } from './session';
 import { trieFeeder } from './trie-feeds';
 
 /** A small graph with its inputs, on which a provider must agree with the CPU. */

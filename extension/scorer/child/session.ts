@@ -1,8 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
 import type { Provider } from '../../protocol/scorer-child';
-
-export type Feeds = Record<string, [values: Float32Array | Int32Array | Uint8Array, ...dims: number[]]>;
+import type { Feeds } from '../graphs/graph';
 
 export function openSession(model: string | Uint8Array, provider: Provider): Promise<InferenceSession> {
   const options: InferenceSession.SessionOptions = {

@@ -1,9 +1,9 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
-import type { Model } from '../model';
+import { modelOf, type ModelFiles } from '../model';
 import { preparationFor } from './preparation';
 
-createBirpc(preparationFor(workerData as Model), {
+createBirpc(preparationFor(modelOf(workerData as ModelFiles)), {
   post: (message) => parentPort?.postMessage(message),
   on: (listener) => parentPort?.on('message', listener),
 });

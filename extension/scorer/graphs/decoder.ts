@@ -78,17 +78,30 @@ export function decoderGraph(weights: Weights, shape: DecoderShape, options: Gra
   const attend = treeAttention(graph, shape);
 
   for (const index of range(shape.layers)) {
-    const { norms, attention, mlp } = readLayer(model.child(`layers.${index}`), shape);
+    const layer = model.child(`layers.${index}`);
+    const { norms, attention, mlp } = readLayer(layer, shape);
+    const normHeads = (rows: string, name: string): string => {
+      if (!shape.headNorms) return rows;
+      const scale = layer.matrix(`self_attn.${name}.weight`, headSize);
+      return graph.narrow(rmsNorm(graph, graph.reshape(graph.widen(rows), [-1, headSize]), scale, epsilon));
+    };
+    // After the last attention no token looks at another, so only those that are read matter.
+    const needed = (rows: string): string =>
+      index === shape.layers - 1 ? graph.op('Gather', [rows, reads], { axis: 0 }) : rows;
     const normed = graph.narrow(rmsNorm(graph, hidden, norms[0], epsilon));
     const [queries, keys, values] = attention.slice(0, 3).map((part) => linear(graph, normed, part));
-    let mixed = attend(rotate(queries, heads * headSize), rotate(keys, keyHeads * headSize), values);
-    if (index === shape.layers - 1) {
-      // From here on no token looks at another, so only those that are read matter.
-      [hidden, mixed] = [hidden, mixed].map((rows) => graph.op('Gather', [rows, reads], { axis: 0 }));
-    }
-    hidden = graph.op('Add', [hidden, graph.widen(linear(graph, mixed, attention[3]))]);
+    const mixed = attend(
+      rotate(normHeads(queries, 'q_norm'), heads * headSize),
+      rotate(normHeads(keys, 'k_norm'), keyHeads * headSize),
+      values,
+    );
+    hidden = graph.op('Add', [needed(hidden), graph.widen(linear(graph, needed(mixed), attention[3]))]);
     const update = gatedMlp(graph, graph.narrow(rmsNorm(graph, hidden, norms[1], epsilon)), mlp);
     hidden = graph.op('Add', [hidden, graph.widen(update)]);
+    if (index < shape.imageLayers) {
+      const features = graph.input(`imageFeatures${index}`, 'float32', ['tokens', width]);
+      hidden = graph.op('Add', [hidden, needed(features)]);
+    }
   }
   return graph.finish(rmsNorm(graph, hidden, model.matrix('norm.weight', width), epsilon));
 }

@@ -18,13 +18,24 @@ export interface GraphOptions {
   fusedAttention?: 'standard' | 'microsoft';
 }
 
+export type Feeds = Record<string, [values: Float32Array | Int32Array | Uint8Array, ...dims: number[]]>;
+
 /** An ONNX graph under construction. Values are passed around by name. */
 export class Graph {
   readonly parts: OnnxGraph = { nodes: [], inputs: [], outputs: [], initializers: [] };
   readonly weights: StoredWeight[] = [];
   private readonly constants = new Map<string, string>();
 
-  constructor(readonly options: GraphOptions) {}
+  constructor(public options: GraphOptions) {}
+
+  /** What `build` adds is computed in float32, whatever the rest of the graph uses. */
+  inFloat32(build: () => string): string {
+    const { options } = this;
+    this.options = { compute: 'float32', quantised: false };
+    const result = build();
+    this.options = options;
+    return result;
+  }
 
   input(name: string, type: ElementType, dims: (number | string)[]): string {
     this.parts.inputs.push({ name, type, dims });

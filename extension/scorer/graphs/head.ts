@@ -1,3 +1,4 @@
+import { UserError } from '../../domain/errors';
 import type { DecoderShape } from '../checkpoint/decoder-shape';
 import { pickRows, range, type Matrix, type Weights } from '../checkpoint/matrix';
 import { prefixOf } from '../checkpoint/safetensors';
@@ -17,6 +18,31 @@ function vocabularyHead(weights: Weights, shape: DecoderShape): Matrix {
   return embeddingTable(weights, shape);
 }
 
+/** Qwen2.5-Math-PRM's classifier has two layers, and that of transformers' token classification has one. */
+function classLogits(
+  graph: Graph,
+  hidden: string,
+  weights: Weights,
+  width: number,
+  labels: number[],
+): string {
+  const prefix = prefixOf(weights, 'score.weight', 'score.2.weight');
+  const head = new Module(weights, prefix);
+  const last = head.has('score.weight') ? 'score' : 'score.2';
+  const [classes, inner] = weights.shapeOf(`${prefix}${last}.weight`);
+  if (classes < 2) throw new UserError('The classifier has one class, whose probability is always 1.');
+  if (labels.some((label) => label >= classes)) {
+    throw new UserError(
+      `The protocol reads class ${Math.max(...labels)}, but the classes are 0 to ${classes - 1}.`,
+    );
+  }
+  const features =
+    last === 'score'
+      ? hidden
+      : graph.op('Relu', [linear(graph, hidden, head.projection('score.0', inner, width))]);
+  return linear(graph, features, head.projection(last, classes, inner));
+}
+
 /** From hidden states to the probability of each label: a token id, or a class of a classifier. */
 export function headGraph(weights: Weights, shape: DecoderShape, kind: HeadKind, labels: number[]): Graph {
   const { width } = shape;
@@ -26,13 +52,8 @@ export function headGraph(weights: Weights, shape: DecoderShape, kind: HeadKind,
   const labelsOf = (logits: string): string =>
     graph.op('Gather', [softmax(logits), graph.integers(labels)], { axis: 1 });
 
-  if (kind === 'classifier') {
-    const prefix = prefixOf(weights, 'score.2.weight');
-    const head = new Module(weights, prefix);
-    const [classes, inner] = weights.shapeOf(`${prefix}score.2.weight`);
-    const features = graph.op('Relu', [linear(graph, hidden, head.projection('score.0', inner, width))]);
-    return graph.finish(labelsOf(linear(graph, features, head.projection('score.2', classes, inner))));
-  }
+  if (kind === 'classifier')
+    return graph.finish(labelsOf(classLogits(graph, hidden, weights, width, labels)));
   const head = vocabularyHead(weights, shape);
   if (kind === 'labels')
     return graph.finish(softmax(linear(graph, hidden, { weight: pickRows(head, labels, 1) })));

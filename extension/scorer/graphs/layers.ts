@@ -1,5 +1,5 @@
-import type { Normalisation } from '../checkpoint/architecture';
 import { pickRows, range, type Matrix, type Weights } from '../checkpoint/matrix';
+import type { Normalisation } from '../images/preprocessor';
 import type { Graph } from './graph';
 import { elementTypes } from './onnx-format';
 import { floatWeight, quantisationBlock, quantisedWeights } from './stored-weights';
@@ -82,8 +82,18 @@ export function gatedMlp(graph: Graph, input: string, [gate, up, down]: Projecti
   return linear(graph, graph.op('Mul', [opening, linear(graph, input, up)]), down);
 }
 
-export function geluMlp(graph: Graph, input: string, first: Projection, second: Projection): string {
-  return linear(graph, graph.op('com.microsoft.Gelu', [linear(graph, input, first)]), second);
+/** By their names in config.json. */
+const geluOperators = { gelu: 'com.microsoft.Gelu', gelu_pytorch_tanh: 'com.microsoft.FastGelu' };
+export type Gelu = keyof typeof geluOperators;
+
+export function geluMlp(
+  graph: Graph,
+  input: string,
+  first: Projection,
+  second: Projection,
+  gelu: Gelu = 'gelu',
+): string {
+  return linear(graph, graph.op(geluOperators[gelu], [linear(graph, input, first)]), second);
 }
 
 /** Rotates [tokens, width] and gives [1, tokens, width]. The host supplies each token's angles. */

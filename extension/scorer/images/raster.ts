@@ -14,19 +14,32 @@ function cubic(distance: number): number {
   return x < 2 ? (((x - 5) * x + 8) * x - 4) * -0.5 : 0;
 }
 
+function sinc(x: number): number {
+  return x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x);
+}
+
+const filters = {
+  bilinear: { radius: 1, weigh: (x: number): number => Math.max(0, 1 - Math.abs(x)) },
+  bicubic: { radius: 2, weigh: cubic },
+  lanczos: { radius: 3, weigh: (x: number): number => (-3 <= x && x < 3 ? sinc(x) * sinc(x / 3) : 0) },
+};
+
+export type Filter = keyof typeof filters;
+
 interface Taps {
   first: number;
   weights: Int32Array;
 }
 
-function tapsOf(from: number, to: number): Taps[] {
+function tapsOf(from: number, to: number, filter: Filter): Taps[] {
+  const { radius, weigh } = filters[filter];
   const scale = from / to;
   const spread = Math.max(1, scale);
   return Array.from({ length: to }, (_, at) => {
     const centre = (at + 0.5) * scale;
-    const first = Math.max(0, Math.trunc(centre - 2 * spread + 0.5));
-    const length = Math.min(from, Math.trunc(centre + 2 * spread + 0.5)) - first;
-    const shares = Array.from({ length }, (_, tap) => cubic((first + tap - centre + 0.5) / spread));
+    const first = Math.max(0, Math.trunc(centre - radius * spread + 0.5));
+    const length = Math.min(from, Math.trunc(centre + radius * spread + 0.5)) - first;
+    const shares = Array.from({ length }, (_, tap) => weigh((first + tap - centre + 0.5) / spread));
     const sum = shares.reduce((a, b) => a + b);
     const weights = Int32Array.from(
       shares,
@@ -37,11 +50,11 @@ function tapsOf(from: number, to: number): Taps[] {
 }
 
 /** Changes one side of the image, and leaves the other as it is. */
-function stretch(image: Raster, width: number, height: number): Raster {
+function stretch(image: Raster, width: number, height: number, filter: Filter): Raster {
   const { pixels } = image;
   const across = width !== image.width;
   if (!across && height === image.height) return image;
-  const taps = across ? tapsOf(image.width, width) : tapsOf(image.height, height);
+  const taps = across ? tapsOf(image.width, width, filter) : tapsOf(image.height, height, filter);
   const stride = image.width * 3;
   const step = across ? 3 : stride;
   const result = new Uint8ClampedArray(width * height * 3);
@@ -66,9 +79,9 @@ function stretch(image: Raster, width: number, height: number): Raster {
   return { width, height, pixels: new Uint8Array(result.buffer) };
 }
 
-/** Gives the very bytes of Pillow's bicubic filter, which the models were trained on. libvips's differ by up to 69. */
-export function resize(image: Raster, width: number, height: number): Raster {
-  return stretch(stretch(image, width, image.height), width, height);
+/** Gives the very bytes of Pillow's filters, which the models were trained on. libvips's differ by up to 69. */
+export function resize(image: Raster, width: number, height: number, filter: Filter = 'bicubic'): Raster {
+  return stretch(stretch(image, width, image.height, filter), width, height, filter);
 }
 
 /** Puts each image in the middle of its own cell of a white sheet. */

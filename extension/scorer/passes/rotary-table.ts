@@ -6,15 +6,12 @@ export interface Angles {
 /** Rotary angles come from the host, because a GPU's sine is poor at thousands of radians. */
 export class RotaryTable {
   private readonly rows: Angles[] = [];
-  private readonly axisOfPair: number[];
 
-  /** The first `sections[0]` frequencies follow the first axis of a position, and so on. */
+  /** `axisOfPair` says which axis of a position each frequency follows. */
   constructor(
     private readonly frequencies: number[],
-    sections = [frequencies.length],
-  ) {
-    this.axisOfPair = sections.flatMap((length, axis) => Array<number>(length).fill(axis));
-  }
+    private readonly axisOfPair = frequencies.map(() => 0),
+  ) {}
 
   /** Takes each axis's positions, and gives [tokens, frequencies]. */
   anglesAt(axes: number[][]): Angles {

@@ -67,7 +67,7 @@ export function planPasses<P extends Prompt>(prompts: P[], gridOf: GridOf, costs
   return passes;
 }
 
-/** With `spatial`, an image's tokens are placed by row and column, as Qwen2.5-VL places them. */
+/** With `spatial`, an image's tokens are placed by row and column, as Qwen's vision models place them. */
 export function buildTrie(prompts: Prompt[], gridOf: GridOf, spatial: boolean): TokenTrie {
   const trie: TokenTrie = { items: [], last: [], positions: [[], [], []], reads: [] };
   const { last, positions } = trie;

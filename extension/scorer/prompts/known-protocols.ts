@@ -1,3 +1,4 @@
+import { chatMl, type ChatFormat } from './chat-format';
 import { protocolVersion, type Protocol } from './protocol';
 import systemPrompts from './system-prompts.json';
 
@@ -15,6 +16,8 @@ const visualprm: Protocol = {
   opening: `${systemTurn}<|im_start|>user\n### Question:\n{images}{question}\n\n### Solution Process:\n`,
   firstStep: `{step}${verdict}`,
   nextStep: `<|im_start|>user\n{step}${verdict}`,
+  beforeRead: '',
+  tokenizeApart: false,
   image: '{image}\n',
   controlTokens: chatTokens,
   tidyText: false,
@@ -26,6 +29,8 @@ const visualprm: Protocol = {
   maxTiles: 12,
   minPixels: 256 * 784,
   maxPixels: 1280 * 784,
+  resizeTwice: false,
+  imagesAsShown: false,
 };
 
 /** The authors' evaluator leaves the user's turn open and empty, and puts everything in the assistant's. */
@@ -45,6 +50,38 @@ const bis: Protocol = {
   maxTiles: 6,
 };
 
+/** With `joinsSpace`, the space that ends the assistant's opening belongs to the verdict's token. */
+export function inChatFormat(protocol: Protocol, format: ChatFormat, joinsSpace: boolean): Protocol {
+  const space = joinsSpace ? ' ' : '';
+  const step = `{step}${format.userToAssistant.slice(0, joinsSpace ? -1 : undefined)}{read}${space}+`;
+  return {
+    ...protocol,
+    opening: `${format.opening}### Question:\n{images}{question}\n\n### Solution Process:\n`,
+    firstStep: step,
+    nextStep: `${format.assistantToUser}${step}`,
+    beforeRead: format.beforeAnswer,
+    controlTokens: format.opening === chatMl.opening ? chatTokens : [],
+    tidyText: format.trims,
+    labels: { [`${space}+`]: 1, [`${space}-`]: 0 },
+  };
+}
+
+/** For protocols that follow no authors' code. */
+const modelsOwnImages = {
+  maxTiles: undefined,
+  minPixels: undefined,
+  maxPixels: undefined,
+  imagesAsShown: true,
+};
+
+const judge: Protocol = {
+  ...visualprm,
+  ...modelsOwnImages,
+  name: 'judge',
+  title: 'Baseline: a chat model as judge, not a trained PRM',
+  baseline: true,
+};
+
 export const knownProtocols: Protocol[] = [
   bis,
   {
@@ -56,6 +93,7 @@ export const knownProtocols: Protocol[] = [
     nextStep: '\n\n{step}<prm>{read}',
     image: '{image}',
     sheetColumns: 0,
+    imagesAsShown: true,
   },
   visualprm,
   {
@@ -74,6 +112,9 @@ export const knownProtocols: Protocol[] = [
     opening: `${systemTurn}<|im_start|>user\n{images}### Question:\n{question}\n\n### Solution Process:\n`,
     image: '{image}',
     imagesAtMarkers: false,
+    resizeTwice: true,
+    // qwen_vl_utils puts a transparent image on white.
+    imagesAsShown: true,
   },
   {
     ...visualprm,
@@ -102,8 +143,26 @@ export const knownProtocols: Protocol[] = [
   },
   {
     ...visualprm,
-    name: 'judge',
-    title: 'Baseline: a chat model as judge, not a trained PRM',
-    baseline: true,
+    ...modelsOwnImages,
+    name: 'token-classifier',
+    title: "TRL and Axolotl: a classifier at each step's closing newline",
+    meaning: 'step',
+    system: '',
+    opening: '{images}{question}',
+    firstStep: '{step}\n{read}',
+    nextStep: '{step}\n{read}',
+    tokenizeApart: true,
+    image: '{image}',
+    controlTokens: [],
+    head: 'classifier',
+    labels: { '1': 1 },
+  },
+  judge,
+  {
+    ...judge,
+    name: 'judge-quick',
+    title: 'Baseline: a chat model as judge on small images, not a trained PRM',
+    maxTiles: 1,
+    maxPixels: 512 * 512,
   },
 ];

@@ -1,28 +1,19 @@
 import { Tokenizer } from '@huggingface/tokenizers';
 import { LRUCache } from 'lru-cache';
 import { UserError } from '../../domain/errors';
-import { strip } from '../../domain/python-text';
-import { tidyQuestion } from '../../domain/tidy-question';
-import { formatCount } from '../../domain/wording';
-import type { Architecture } from '../checkpoint/architecture';
+import { folderWith, vocabularyFiles } from '../checkpoint/checkpoint-files';
+import type { Model } from '../model';
 import type { Prompt } from '../passes/token-trie';
-import { fieldPattern, type Protocol } from './protocol';
+import { promptPieces, type Piece } from './prompt-pieces';
+import type { Protocol } from './protocol';
 import { readTokenizerRecipe } from './tokenizer-files';
 import type { TokenizerRecipe } from './tokenizer-recipe';
 
-/** Text, an item of the prompt, or the place of a read. Only a template can make the last two. */
-type Piece = string | number | typeof read;
-type Fields = Partial<Record<string, Piece[]>>;
+/** Text, an item of the prompt, the place of a read, or a place that no token may span. */
+type Part = string | number | typeof read | typeof cut;
 
 const read = Symbol('read');
-
-const imageBrackets = {
-  'intern-vit': ['<img>', '</img>'],
-  'qwen-vit': ['<|vision_start|>', '<|vision_end|>'],
-};
-
-/** No tokenizer here averages more, so longer text is refused without the wait. */
-const maxCharactersPerToken = 32;
+const cut = Symbol('cut');
 
 /** Turns a question and its steps into the tokens that a protocol asks for. */
 export class PromptWriter {
@@ -30,21 +21,19 @@ export class PromptWriter {
   /** It knows no control token, so no text can turn into one. */
   private readonly tokenizer: Tokenizer;
   private readonly controlIds: Map<string, number>;
-  private readonly templateParts: RegExp;
+  private readonly controlPattern: RegExp;
+  private readonly protocol: Protocol;
   private readonly brackets: number[];
   private readonly recentRuns = new LRUCache<string, number[]>({
     max: 256,
     memoMethod: (text) => this.tokenizer.encode(this.recipe.prepare?.(text) ?? text).ids,
   });
 
-  constructor(
-    folder: string,
-    { tower }: Architecture,
-    private readonly protocol: Protocol,
-  ) {
-    this.recipe = readTokenizerRecipe(folder);
+  constructor({ folder, base, architecture, protocol }: Model) {
+    this.protocol = protocol;
+    this.recipe = readTokenizerRecipe(folderWith({ folder, base }, vocabularyFiles));
     const { addedTokens, model, normalizer = null, pre_tokenizer = null } = this.recipe;
-    const brackets = tower ? imageBrackets[tower.kind] : [];
+    const brackets = architecture.vision?.brackets ?? [];
     const needed = [...protocol.controlTokens, ...brackets];
     const controls = addedTokens.filter(({ special, content }) => special || needed.includes(content));
     this.controlIds = new Map(controls.map(({ content, id }) => [content, id]));
@@ -63,7 +52,7 @@ export class PromptWriter {
     const escaped = [...this.controlIds.keys()]
       .sort((a, b) => b.length - a.length)
       .map((token) => token.replace(/[^\w]/g, '\\$&'));
-    this.templateParts = new RegExp(`(${[...escaped, fieldPattern.source.replace('(', '(?:')].join('|')})`);
+    this.controlPattern = new RegExp(`(${escaped.join('|') || '(?!)'})`);
   }
 
   /** The vocabulary entries or the classes that the head reads. */
@@ -73,62 +62,51 @@ export class PromptWriter {
   }
 
   /** `images` are the items that stand for the pictures. */
-  write(question: string, steps: string[], images: number[]): Prompt {
-    const { protocol } = this;
-    const characters = steps.reduce((sum, step) => sum + step.length, question.length);
-    if (characters > protocol.maxTokens * maxCharactersPerToken) {
-      throw new UserError(
-        `The text has ${formatCount(characters)} characters, far over the limit of ${formatCount(protocol.maxTokens)} tokens.`,
-      );
-    }
-    const tidy = (text: string): string => (protocol.tidyText ? strip(text) : text);
-    const asked = protocol.tidyText ? tidyQuestion(question) : question;
-    const [start, ...afterMarkers] = protocol.imagesAtMarkers ? asked.split('<image>') : [asked];
-    const pictures = images.map((image) => [this.brackets[0], image, this.brackets[1]]);
-    const inFront = pictures.splice(0, Math.max(0, pictures.length - afterMarkers.length));
-    if (inFront.length > 0 && !protocol.opening.includes('{images}')) {
-      throw new UserError(
-        `The protocol "${protocol.name}" has no {images} in its opening, so the model would not see them.`,
-      );
-    }
-    return this.tokenize([
-      ...(this.recipe.opening ? [this.idOf(this.recipe.opening)] : []),
-      ...this.fill(protocol.opening, {
-        system: [protocol.system],
-        images: inFront.flatMap((image) => this.fill(protocol.image, { image })),
-        question: [start, ...afterMarkers.flatMap((text, at) => [...(pictures[at] ?? ['<image>']), text])],
-      }),
-      ...steps.flatMap((step, at) =>
-        this.fill(at === 0 ? protocol.firstStep : protocol.nextStep, { step: [tidy(step)], read: [read] }),
-      ),
-    ]);
+  write(question: string, steps: string[], images: number[]): Prompt[] {
+    const { protocol, recipe, brackets } = this;
+    const first =
+      recipe.opening && !protocol.opening.startsWith(recipe.opening) ? [this.idOf(recipe.opening)] : [];
+    const partsOf = (piece: Piece): Part[] => {
+      if ('image' in piece) return [brackets[0], images[piece.image], brackets[1]];
+      if ('read' in piece) return [read];
+      const parts = 'text' in piece ? [piece.text] : this.templateParts(piece.template);
+      return protocol.tokenizeApart ? [...parts, cut] : parts;
+    };
+    return promptPieces(protocol, question, steps, images.length).map((pieces) => {
+      const { items, reads } = this.tokenize([...first, ...pieces.flatMap(partsOf)]);
+      // Nothing after the last read can change a score.
+      return { items: items.slice(0, reads[reads.length - 1] + 1), reads };
+    });
   }
 
+  /** For text that the model's processor writes, where control tokens count. */
+  templateIds(template: string): number[] {
+    return this.tokenize(this.templateParts(template)).items;
+  }
+
+  /** A label is a vocabulary entry, or text such as " +" that is one token. */
   private idOf(token: string): number {
     const id = this.controlIds.get(token) ?? this.tokenizer.token_to_id(token);
-    if (id !== undefined) return id;
+    const ids = id === undefined ? this.tokenizer.encode(token).ids : [id];
+    if (ids.length === 1) return ids[0];
     throw new UserError(
-      `The protocol "${this.protocol.name}" reads "${token}", which is not in the vocabulary.`,
+      `The protocol "${this.protocol.name}" reads "${token}", which is not in the vocabulary as one token.`,
     );
   }
 
-  private fill(template: string, fields: Fields): Piece[] {
-    return template
-      .split(this.templateParts)
-      .flatMap((part, at) =>
-        at % 2 === 0 ? part : (this.controlIds.get(part) ?? fields[part.slice(1, -1)] ?? []),
-      );
+  private templateParts(template: string): Part[] {
+    return template.split(this.controlPattern).map((part, at) => (at % 2 === 0 ? part : this.idOf(part)));
   }
 
   /** Text is cut only at control tokens, as the models' own tokenizers cut it. */
-  private tokenize(pieces: Piece[]): Prompt {
+  private tokenize(parts: Part[]): Prompt {
     const items: number[] = [];
     const reads: number[] = [];
     let run = '';
     let readsInRun: number[] = [];
-    for (const piece of [...pieces, NaN]) {
-      if (typeof piece === 'string') run += piece;
-      else if (piece === read) readsInRun.push(run.length);
+    for (const part of [...parts, cut] satisfies Part[]) {
+      if (typeof part === 'string') run += part;
+      else if (part === read) readsInRun.push(run.length);
       else {
         const ids = this.recentRuns.memo(run);
         for (const length of readsInRun) {
@@ -139,11 +117,10 @@ export class PromptWriter {
           reads.push(items.length + before.length - 1);
         }
         for (const id of ids) items.push(id);
-        items.push(piece);
+        if (part !== cut) items.push(part);
         [run, readsInRun] = ['', []];
       }
     }
-    // Nothing after the last read can change a score.
-    return { items: items.slice(0, (reads.at(-1) ?? -1) + 1), reads };
+    return { items, reads };
   }
 }

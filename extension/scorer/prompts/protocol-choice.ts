@@ -3,9 +3,9 @@ import { basename, dirname } from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../../domain/errors';
 import { checkFormatVersion } from '../../domain/stored-format';
-import type { Architecture } from '../checkpoint/architecture';
-import { hintFiles, parseAs, protocolFile, readJson, readText } from '../checkpoint/checkpoint-files';
-import { knownProtocols } from './known-protocols';
+import { parseAs, protocolFile, readJson } from '../checkpoint/checkpoint-files';
+import { chatFormatOf, type RenderChat } from './chat-format';
+import { inChatFormat, knownProtocols } from './known-protocols';
 import { protocolSchema, protocolVersion, type Protocol } from './protocol';
 
 export interface ProtocolChoice {
@@ -14,15 +14,28 @@ export interface ProtocolChoice {
   reason: string;
 }
 
-interface Checkpoint {
-  folder: string;
+type Detected = [protocol: string, reason: string];
+
+/** What is known of a model, from its files or from its server. */
+export interface ModelHints {
   /** The hub id or the folder's name. */
   name: string;
-  architecture: Architecture;
+  /** The control token that opens an image, if the model reads images. */
+  imageOpening?: string;
+  /** False for a family that no published protocol was written for, which keeps its own way with images. */
+  takesPublishedSizes: boolean;
+  /** Where the model's own protocol file would be. */
+  protocolFolder?: string;
+  /** The tokenizer's `bos_token`. */
+  firstToken?: string;
+  renderChat?: RenderChat;
+  systemPrompt?: () => { text: string; source: string } | undefined;
+  hasPrmToken: () => boolean | Promise<boolean>;
+  /** Whether each of these, with a space before it, is one token. */
+  joinsSpace: (labels: string[]) => boolean | Promise<boolean>;
+  /** The protocol that the model's class or code calls for. */
+  markedProtocol?: () => Detected | undefined;
 }
-
-/** Searched as text, since parsing a whole vocabulary would hold up the editor's thread. */
-const tokenLists = ['added_tokens.json', 'tokenizer_config.json', 'tokenizer.json'];
 
 const fileSchema = z.looseObject({ formatVersion: z.number(), extends: z.string().optional() });
 
@@ -33,67 +46,68 @@ function knownProtocol(name: string): Protocol {
   throw new UserError(`There is no protocol or protocol file "${name}". The built-in ones are ${names}.`);
 }
 
-function readProtocolFile(folder: string, name: string): Protocol | undefined {
+/** A built-in protocol, with what it takes from the model. */
+async function fitted(name: string, model: ModelHints): Promise<Protocol> {
+  const protocol = knownProtocol(name);
+  if (protocol.baseline) {
+    if (!model.renderChat) return protocol;
+    const format = await chatFormatOf(model.renderChat);
+    const spaced = format.userToAssistant.endsWith(' ') && !format.beforeAnswer;
+    return inChatFormat(protocol, format, spaced && (await model.joinsSpace(Object.keys(protocol.labels))));
+  }
+  if (name === 'token-classifier')
+    return { ...protocol, opening: `${model.firstToken ?? ''}${protocol.opening}` };
+  if (model.takesPublishedSizes) return protocol;
+  const ownSizes = { maxTiles: undefined, minPixels: undefined, maxPixels: undefined, resizeTwice: false };
+  return { ...protocol, ...ownSizes, imagesAsShown: true };
+}
+
+async function readProtocolFile(
+  folder: string,
+  name: string,
+  model: ModelHints,
+): Promise<Protocol | undefined> {
   const file = readJson(folder, name, fileSchema);
   if (!file) return undefined;
   checkFormatVersion(file.formatVersion, protocolVersion, name);
-  const { extends: base, ...fields } = file;
+  const { extends: baseName, ...fields } = file;
   const naming = { name: basename(name, '.json'), title: `The protocol in ${name}` };
-  return parseAs(protocolSchema, { ...(base && knownProtocol(base)), ...naming, ...fields }, name);
+  // Turns that the file writes itself would not match the labels and the rest of the model's template.
+  const writesTurns = 'firstStep' in fields || 'nextStep' in fields;
+  const base =
+    baseName && (await fitted(baseName, writesTurns ? { ...model, renderChat: undefined } : model));
+  return parseAs(protocolSchema, { ...base, ...naming, ...fields }, name);
 }
 
-function detect({ folder, name, architecture }: Checkpoint): [protocol: string, reason: string] {
-  const tower = architecture.tower?.kind;
+async function detect(model: ModelHints): Promise<Detected> {
+  const { name, imageOpening } = model;
   const byName = 'detected from its name';
-  if (architecture.name === 'Qwen2ForProcessRewardModel')
-    return ['qwen-math-prm', 'detected from its architecture'];
-  if (tokenLists.some((file) => readText(folder, file)?.includes('"<prm>"'))) {
-    return [tower === 'qwen-vit' ? 'bis-qwen' : 'bis', 'detected from its <prm> token'];
-  }
-  if (tower === 'qwen-vit' && /VL[-_]?PRM/i.test(name)) return ['qwen-vl-prm', byName];
-  if (tower && /DreamPRM/i.test(name)) return ['dreamprm', byName];
-  if (tower && /VisualPRM/i.test(name)) return ['visualprm', byName];
-  if (readText(folder, hintFiles.model)?.includes('def generate_steps_with_soft_score')) {
-    return ['visualprm', `detected from ${hintFiles.model}`];
-  }
-  return ['judge', 'because nothing marks this checkpoint as a PRM (if it is one, choose its protocol)'];
-}
-
-/** VisualPRM's own code takes its system prompt from the checkpoint, so we look where it looks. */
-function systemPromptIn(folder: string): [text: string, source: string] | undefined {
-  const config = readJson(
-    folder,
-    'config.json',
-    z.object({ system_message: z.string().nullish(), template: z.string().nullish() }),
-  );
-  if (config?.system_message) return [config.system_message, 'config.json'];
-  const template = readText(folder, hintFiles.conversation)
-    ?.replace(/^\s*#.*$/gm, '')
-    .split('register_conv_template(')
-    .find((part) => /\bname=['"]([^'"]+)/.exec(part)?.[1] === (config?.template ?? ''));
-  const literal = template && /\bsystem_message=("""|'''|"|')((?:\\.|[^\\])*?)\1\s*,/s.exec(template)?.[2];
-  if (!literal) return undefined;
-  return [
-    literal.replace(/\\([n'"\\])/g, (_, code: string) => (code === 'n' ? '\n' : code)),
-    hintFiles.conversation,
-  ];
+  const marked = model.markedProtocol?.();
+  const isQwen = imageOpening === '<|vision_start|>';
+  if (marked && marked[0] !== 'visualprm') return marked;
+  if (await model.hasPrmToken()) return [isQwen ? 'bis-qwen' : 'bis', 'detected from its <prm> token'];
+  if (isQwen && /VL[-_]?PRM/i.test(name)) return ['qwen-vl-prm', byName];
+  if (imageOpening && /DreamPRM/i.test(name)) return ['dreamprm', byName];
+  if (imageOpening && /VisualPRM/i.test(name)) return ['visualprm', byName];
+  return marked ?? ['judge', 'because nothing marks this model as a PRM (if it is one, choose its protocol)'];
 }
 
 /** `requested` is a built-in protocol's name or the path of a protocol file. */
-export function chooseProtocol(checkpoint: Checkpoint, requested?: string): ProtocolChoice {
+export async function chooseProtocol(model: ModelHints, requested?: string): Promise<ProtocolChoice> {
   const isFile = requested && !knownProtocols.some(({ name }) => name === requested) && existsSync(requested);
   const own = isFile
-    ? readProtocolFile(dirname(requested), basename(requested))
-    : !requested && readProtocolFile(checkpoint.folder, protocolFile);
+    ? await readProtocolFile(dirname(requested), basename(requested), model)
+    : !requested &&
+      model.protocolFolder &&
+      (await readProtocolFile(model.protocolFolder, protocolFile, model));
   if (own) return { protocol: own, reason: `read from ${requested ?? protocolFile}` };
 
-  const [name, reason] = requested ? [requested, 'chosen by you'] : detect(checkpoint);
-  const protocol = knownProtocol(name);
-
+  const [name, reason] = requested ? [requested, 'chosen by you'] : await detect(model);
+  const protocol = await fitted(name, model);
   if (!name.startsWith('visualprm')) return { protocol, reason };
-  const [system, source] = systemPromptIn(checkpoint.folder) ?? [
-    protocol.system,
-    "VisualPRM's training data",
-  ];
-  return { protocol: { ...protocol, system }, reason: `${reason}; system prompt from ${source}` };
+  const { text, source } = model.systemPrompt?.() ?? {
+    text: protocol.system,
+    source: "VisualPRM's training data",
+  };
+  return { protocol: { ...protocol, system: text }, reason: `${reason}; system prompt from ${source}` };
 }

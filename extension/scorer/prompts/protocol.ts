@@ -40,6 +40,10 @@ export const protocolSchema = z
     /** The score is read at the token before `{read}`. */
     firstStep: stepTemplate,
     nextStep: stepTemplate,
+    /** Put before each read, and not shown to later steps. */
+    beforeRead: z.string().default(''),
+    /** Whether the question, each step and the text around them are tokenized one by one. */
+    tokenizeApart: z.boolean().default(false),
     image: template(['image'], ['image']),
     /** Strings that the tokenizer must know as single tokens. In users' text they stay text. */
     controlTokens: z.array(z.string().min(1)),
@@ -47,7 +51,7 @@ export const protocolSchema = z
     tidyText: z.boolean(),
     /** Whether an `<image>` in the question takes an image. */
     imagesAtMarkers: z.boolean(),
-    /** A softmax over the label tokens, over the whole vocabulary, or over a two-layer classifier's classes. */
+    /** A softmax over the label tokens, over the whole vocabulary, or over a classifier's classes. */
     head: z.enum(['labels', 'vocabulary', 'classifier']),
     /** The score is the sum of each label's probability times its worth. */
     labels: z
@@ -56,9 +60,14 @@ export const protocolSchema = z
     maxTokens: count,
     /** Above 0, several images are merged into one sheet of at most this many columns. */
     sheetColumns: z.number().int().min(0),
-    maxTiles: count.max(64),
-    minPixels: count,
-    maxPixels: count,
+    /** Where these are left out, the checkpoint's image processor decides. */
+    maxTiles: count.max(64).optional(),
+    minPixels: count.optional(),
+    maxPixels: count.optional(),
+    /** Whether Qwen's images are first rounded to whole tokens, as qwen_vl_utils does before the processor. */
+    resizeTwice: z.boolean().default(false),
+    /** Upright and on white, as annotators see them. Otherwise as Pillow's `convert('RGB')` gives them. */
+    imagesAsShown: z.boolean().default(true),
   })
   .refine(({ head, labels }) => head !== 'labels' || Object.keys(labels).length > 1, {
     path: ['labels'],
@@ -71,11 +80,14 @@ export const protocolSchema = z
       error: "a classifier's labels are the numbers of its classes",
     },
   )
-  .refine(({ minPixels, maxPixels }) => minPixels <= maxPixels, {
+  .refine(({ minPixels = 0, maxPixels = Infinity }) => minPixels <= maxPixels, {
     path: ['minPixels'],
     error: 'it must not be above maxPixels',
   });
 
 export type Protocol = z.infer<typeof protocolSchema>;
 export type HeadKind = Protocol['head'];
-export type ImageRecipe = Pick<Protocol, 'sheetColumns' | 'maxTiles' | 'minPixels' | 'maxPixels'>;
+export type ImageRecipe = Pick<
+  Protocol,
+  'sheetColumns' | 'maxTiles' | 'minPixels' | 'maxPixels' | 'resizeTwice' | 'imagesAsShown'
+>;

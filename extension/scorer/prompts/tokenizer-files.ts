@@ -8,10 +8,13 @@ import type { AddedToken, TokenizerRecipe } from './tokenizer-recipe';
 
 const addedToken = z.looseObject({ content: z.string(), special: z.boolean().default(false) });
 
+const tokenName = z.union([z.string(), addedToken.transform(({ content }) => content)]).nullish();
+
 const configSchema = z.object({
   tokenizer_class: z.string().nullish(),
   add_bos_token: z.boolean().nullish(),
-  bos_token: z.union([z.string(), addedToken.transform(({ content }) => content)]).nullish(),
+  bos_token: tokenName,
+  eos_token: tokenName,
   added_tokens_decoder: z.record(z.string(), addedToken).default({}),
 });
 
@@ -31,6 +34,12 @@ const qwenWords = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L
 
 function readConfig(folder: string): z.infer<typeof configSchema> {
   return readJson(folder, 'tokenizer_config.json', configSchema) ?? configSchema.parse({});
+}
+
+/** Under the names that chat templates use. */
+export function readSpecialTokens(folder: string): { bos_token?: string; eos_token?: string } {
+  const { bos_token: first, eos_token: last } = readConfig(folder);
+  return { bos_token: first ?? undefined, eos_token: last ?? undefined };
 }
 
 /** Three files may list added tokens. A later one overrides an earlier one's token of the same id. */

@@ -8,6 +8,7 @@ import { scoreRows } from '../../../extension/app/scoring/score-rows';
 import { ScorerKeeper } from '../../../extension/app/scoring/scorer-keeper';
 import { Workbench } from '../../../extension/app/workbench';
 import { unwatchedJob, type Job } from '../../../extension/domain/job';
+import { localBackend } from '../../../extension/scorer/local-backend';
 import { openModel } from '../../../extension/scorer/model';
 import { processTree } from '../../bench/support/measure';
 import { families } from '../../fixtures/checkpoints/families';
@@ -19,9 +20,9 @@ async function setUp() {
   const workbench = new Workbench(tempFolder());
   const dataset = await openDataset(workbench, [samplePath()], unwatchedJob);
   const folder = writeRandomCheckpoint(tempFolder(), { ...families[0].blueprint, tileSize: 56 });
-  const keeper = new ScorerKeeper(await openModel(folder, 'model', undefined, unwatchedJob), {
-    device: 'cpu',
-  });
+  const keeper = new ScorerKeeper(
+    localBackend(await openModel(folder, 'model', undefined, unwatchedJob), { device: 'cpu' }),
+  );
   onTestFinished(() => {
     keeper.unload();
     workbench.project.close();

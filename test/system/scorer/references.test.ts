@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { unwatchedJob } from '../../../extension/domain/job';
 import type { Batch, Precision } from '../../../extension/protocol/scorer-child';
 import { openModel, type Model } from '../../../extension/scorer/model';
-import { Scorer } from '../../../extension/scorer/scorer';
+import { LocalScorer } from '../../../extension/scorer/local-scorer';
 import expected from '../../fixtures/checkpoints/expected-scores.json';
 import { batches, drawImages, families } from '../../fixtures/checkpoints/families';
 import { writeRandomCheckpoint } from '../../fixtures/checkpoints/random-checkpoint';
@@ -15,7 +15,7 @@ const drawings = await drawImages();
 const drawn = batches.map(({ images, rollouts }) => ({ rollouts, images: images.map((at) => drawings[at]) }));
 
 async function scoresOf(model: Model, device: 'cpu' | 'gpu', precision: Precision, work: Batch[]) {
-  const scorer = await Scorer.start(model, { device, precision }, unwatchedJob);
+  const scorer = await LocalScorer.start(model, { device, precision }, unwatchedJob);
   onTestFinished(() => scorer.close());
   expect(scorer.device.provider === 'cpu').toBe(device === 'cpu');
   const results = await Promise.all(work.map((batch) => scorer.score(batch)));
@@ -86,7 +86,7 @@ describe.skipIf(!process.env.VK_ICD_FILENAMES)('on WebGPU', { timeout: 420_000 }
   test("a prompt too long for the software driver's tensors gets an error, and no wrong score", async () => {
     const folder = writeRandomCheckpoint(tempFolder(), families[0].blueprint);
     const model = await openModel(folder, 'model', undefined, unwatchedJob);
-    const scorer = await Scorer.start(model, { device: 'webgpu', precision: 'fp32' }, unwatchedJob);
+    const scorer = await LocalScorer.start(model, { device: 'webgpu', precision: 'fp32' }, unwatchedJob);
     onTestFinished(() => scorer.close());
     const rollouts = ['7'.repeat(7600), 'Fine.'].map((step) => ({ question: 'Which?', steps: [step] }));
     expect((await scorer.score({ images: [], rollouts })).outcomes).toEqual([

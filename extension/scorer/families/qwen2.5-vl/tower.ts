@@ -1,9 +1,24 @@
-import type { QwenVitShape } from '../checkpoint/architecture';
-import { range, type Weights } from '../checkpoint/matrix';
-import { prefixOf } from '../checkpoint/safetensors';
-import { hiddenKey, towerAttention } from './attention';
-import { Graph, type GraphOptions } from './graph';
-import { gatedMlp, geluMlp, linear, Module, patchInput, rmsNorm, rotaryInputs, thirdsOf } from './layers';
+import { range, type Weights } from '../../checkpoint/matrix';
+import { prefixOf } from '../../checkpoint/safetensors';
+import { hiddenKey, towerAttention } from '../../graphs/attention';
+import { Graph, type GraphOptions } from '../../graphs/graph';
+import {
+  gatedMlp,
+  geluMlp,
+  linear,
+  Module,
+  patchInput,
+  rmsNorm,
+  rotaryInputs,
+  thirdsOf,
+} from '../../graphs/layers';
+import type { QwenTowerShape } from '../qwen-images';
+
+export interface QwenVitShape extends QwenTowerShape {
+  /** Patches along a window's side. */
+  window: number;
+  fullAttentionLayers: number[];
+}
 
 const epsilon = 1e-6;
 
@@ -58,12 +73,16 @@ export function qwenVitGraph(
       hidden,
       graph.widen(linear(graph, mixed, layer.projection('attn.proj', width, width))),
     ]);
-    const update = gatedMlp(graph, norm(hidden, layer, 'norm2'), [
-      layer.projection('mlp.gate_proj', mlpWidth, width),
-      layer.projection('mlp.up_proj', mlpWidth, width),
-      layer.projection('mlp.down_proj', width, mlpWidth),
-    ]);
-    hidden = graph.op('Add', [hidden, graph.widen(update)]);
+    const mlp = (): string =>
+      graph.widen(
+        gatedMlp(graph, norm(hidden, layer, 'norm2'), [
+          layer.projection('mlp.gate_proj', mlpWidth, width),
+          layer.projection('mlp.up_proj', mlpWidth, width),
+          layer.projection('mlp.down_proj', width, mlpWidth),
+        ]),
+      );
+    // In the published 3B model, the last block's output passes 65,504, the largest float16.
+    hidden = graph.op('Add', [hidden, index === shape.layers - 1 ? graph.inFloat32(mlp) : mlp()]);
   }
 
   const mergedWidth = width * shape.merge ** 2;

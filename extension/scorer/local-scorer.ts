@@ -1,10 +1,11 @@
 import { messageOf, UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
 import type { Batch, BatchResult, Precision, Provider } from '../protocol/scorer-child';
+import type { Device, Scorer } from './backend';
 import { cudaEnvironment } from './devices/cuda-libraries';
 import { causeOfFailure } from './devices/failures';
 import { gpuProviders, providerNames } from './devices/providers';
-import type { Model } from './model';
+import { filesOf, type Model } from './model';
 import { ScorerProcess } from './scorer-process';
 
 export interface ScorerOptions {
@@ -13,17 +14,6 @@ export interface ScorerOptions {
   precision?: Precision;
   cudaFolder?: string;
   nodePath?: string;
-}
-
-export interface Device {
-  provider: Provider;
-  precision: Precision;
-  /** Why each better provider is not in use. */
-  refusals: string[];
-}
-
-export function describeDevice({ provider, precision }: Device): string {
-  return `${provider === 'cpu' ? '' : 'GPU through '}${providerNames[provider]}, ${precision}`;
 }
 
 /** Runs `work`, and ends the process if that fails or is cancelled. */
@@ -42,15 +32,29 @@ async function orStop(child: ScorerProcess, { signal }: Job, work: Promise<void>
 }
 
 /** A model on a device, in a process of its own. */
-export class Scorer {
+export class LocalScorer implements Scorer {
+  readonly device: Device & { provider: Provider; precision: Precision };
+  readonly identity: unknown;
+  readonly variant: string;
+  readonly seesImages: boolean;
+
   private constructor(
-    readonly model: Model,
-    readonly device: Device,
+    model: Model,
+    provider: Provider,
+    precision: Precision,
+    refusals: string[],
     private readonly child: ScorerProcess,
-  ) {}
+  ) {
+    const onCpu = provider === 'cpu';
+    const name = `${onCpu ? '' : 'GPU through '}${providerNames[provider]}, ${precision}`;
+    this.device = { name, onCpu, refusals, provider, precision };
+    this.identity = [model.fingerprint, precision];
+    this.variant = precision;
+    this.seesImages = model.architecture.vision !== undefined;
+  }
 
   /** Each provider is tried in a fresh process, since a driver that fails may take its process along. */
-  static async start(model: Model, options: ScorerOptions, job: Job): Promise<Scorer> {
+  static async start(model: Model, options: ScorerOptions, job: Job): Promise<LocalScorer> {
     const { device, cudaFolder, nodePath } = options;
     const gpus = gpuProviders();
     const providers: Provider[] =
@@ -73,18 +77,17 @@ export class Scorer {
         refusals.push(`${providerNames[provider]}: ${causeOfFailure(error, child?.log)}.`);
         continue;
       }
-      await orStop(child, job, child.calls.load(model));
-      return new Scorer(model, { provider, precision, refusals }, child);
+      await orStop(child, job, child.calls.load(filesOf(model)));
+      return new LocalScorer(model, provider, precision, refusals, child);
     }
     throw new UserError(`No GPU can be used. ${refusals.join(' ')}`);
   }
 
-  /** False after a crash or a close. */
   get alive(): boolean {
     return this.child.alive;
   }
 
-  /** How many batches to send ahead, so that the next images are ready when the device is. */
+  /** Enough that the next images are ready when the device is. */
   get lookahead(): number {
     return this.device.provider === 'cpu' ? 3 : 24;
   }

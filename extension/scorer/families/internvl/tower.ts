@@ -1,11 +1,17 @@
-import type { InternVitShape } from '../checkpoint/architecture';
-import { range, type Weights } from '../checkpoint/matrix';
-import { prefixOf } from '../checkpoint/safetensors';
-import { blockOrder } from '../images/patches';
-import { towerAttention } from './attention';
-import { Graph, type GraphOptions } from './graph';
-import { geluMlp, layerNorm, linear, Module, patchInput, thirdsOf, vector } from './layers';
-import { floatWeight } from './stored-weights';
+import { range, type Weights } from '../../checkpoint/matrix';
+import { prefixOf } from '../../checkpoint/safetensors';
+import { blockOrder } from '../../images/patches';
+import { towerAttention } from '../../graphs/attention';
+import { Graph, type GraphOptions } from '../../graphs/graph';
+import { geluMlp, layerNorm, linear, Module, patchInput, thirdsOf, vector } from '../../graphs/layers';
+import { floatWeight } from '../../graphs/stored-weights';
+import type { TowerShape } from '../family';
+
+export interface InternVitShape extends TowerShape {
+  tileSize: number;
+  thumbnail: boolean;
+  epsilon: number;
+}
 
 /** The names in the InternVL authors' checkpoints, and in those that transformers saves. */
 const namings = [
