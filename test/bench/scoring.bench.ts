@@ -12,11 +12,8 @@ import type { Precision } from '../../extension/protocol/scorer-child';
 import { openModel } from '../../extension/scorer/model';
 import { LocalScorer, type ScorerOptions } from '../../extension/scorer/local-scorer';
 import { drawBars } from '../fixtures/checkpoints/drawings';
-import {
-  commonWords,
-  writeRandomCheckpoint,
-  type Blueprint,
-} from '../fixtures/checkpoints/random-checkpoint';
+import type { Blueprint } from '../fixtures/checkpoints/blueprint';
+import { commonWords, writeRandomCheckpoint } from '../fixtures/checkpoints/random-checkpoint';
 import { scoreWithTransformers, torchDevice } from '../fixtures/checkpoints/reference';
 import { printTable, scratchFolder } from './support/measure';
 
@@ -139,16 +136,18 @@ for (const shape of (options.shape ?? 'internvl-1b').split(',')) {
     ours.push({ each, ...(await timeScorer(scorer, questions.slice(warmUp), each)) });
   scorer.close();
 
-  const theirs = scoreWithTransformers({
-    folder,
-    protocol,
-    rollouts: questions.map(([first]) => first),
-    device: onCpu ? 'cpu' : 'cuda',
-    dtype: precision === 'fp32' || (onCpu && precision === 'int8') ? 'float32' : 'float16',
-    // Enough that the loop never waits for an image.
-    workers: onCpu ? 1 : 6,
-    warmUp,
-  });
+  const [theirs] = scoreWithTransformers([
+    {
+      folder,
+      protocol,
+      rollouts: questions.map(([first]) => first),
+      device: onCpu ? 'cpu' : 'cuda',
+      dtype: precision === 'fp32' || (onCpu && precision === 'int8') ? 'float32' : 'float16',
+      // Enough that the loop never waits for an image.
+      workers: onCpu ? 1 : 6,
+      warmUp,
+    },
+  ]);
   const expected = theirs.scores.slice(warmUp).flat();
   printTable(
     `${shape}, ${scorer.device.name} (${ready}), against ${theirs.versions} on ${theirs.device}`,

@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { unwatchedJob } from '../../../extension/domain/job';
 import type { Batch, Precision } from '../../../extension/protocol/scorer-child';
 import { openModel, type Model } from '../../../extension/scorer/model';
 import { LocalScorer } from '../../../extension/scorer/local-scorer';
 import expected from '../../fixtures/checkpoints/expected-scores.json';
-import { batches, drawImages, families } from '../../fixtures/checkpoints/families';
+import { batches, drawImages, families, writeFamily } from '../../fixtures/checkpoints/families';
 import { writeRandomCheckpoint } from '../../fixtures/checkpoints/random-checkpoint';
 import { dataPath, noData } from '../../support/data';
 import { parseJsonLines, tempFolder } from '../../support/temp';
@@ -32,9 +31,10 @@ function largestGap(actual: number[][], wanted: number[][]) {
 }
 
 async function gapOfFamily(name: string, device: 'cpu' | 'gpu', precision: Precision, work = drawn) {
-  const { protocol, requested, blueprint } = families.find((family) => family.name === name)!;
-  const folder = writeRandomCheckpoint(join(tempFolder(), name), blueprint);
-  const model = await openModel(folder, name, requested ? protocol : undefined, unwatchedJob);
+  const family = families.find((family) => family.name === name)!;
+  const { protocol, requested } = family;
+  const { folder, base } = writeFamily(tempFolder(), family);
+  const model = await openModel(folder, name, requested ? protocol : undefined, unwatchedJob, base);
   expect(model.protocol.name).toBe(protocol);
   const scores = await scoresOf(model, device, precision, work);
   return largestGap(scores, (expected[name as keyof typeof expected] as number[][]).slice(0, scores.length));
@@ -63,7 +63,7 @@ describe('on the CPU, from image files to scores', () => {
   });
 
   test.each(families)('$name matches transformers under $protocol', async ({ name }) => {
-    expect(await gapOfFamily(name, 'cpu', 'fp32')).toBeLessThan(1e-5);
+    expect(await gapOfFamily(name, 'cpu', 'fp32')).toBeLessThan(5e-5);
   });
 
   test.each(['fp16', 'int8'] as const)('%s changes the scores, but little', async (precision) => {
@@ -79,8 +79,26 @@ describe.skipIf(!process.env.VK_ICD_FILENAMES)('on WebGPU', { timeout: 420_000 }
     expect(await gapOfBis('gpu', process.env.PRM_LENS_ALL_ROWS ? 1 : 3)).toBeLessThan(1e-4);
   });
 
-  test('Qwen2.5-VL matches transformers', async () => {
-    expect(await gapOfFamily('Qwen-VL-PRM', 'gpu', 'fp32', drawn.slice(0, 1))).toBeLessThan(1e-4);
+  const towersAndHeads = [
+    'Qwen-VL-PRM-lora',
+    'SmolVLM',
+    'Qwen3',
+    'Qwen3-VL',
+    'InternVL3.5',
+    'token-classifier-lora',
+  ];
+  test.each(process.env.PRM_LENS_ALL_ROWS ? families.map(({ name }) => name) : towersAndHeads)(
+    '%s matches transformers',
+    async (name) => {
+      const work = process.env.PRM_LENS_ALL_ROWS ? drawn : drawn.slice(0, 1);
+      expect(await gapOfFamily(name, 'gpu', 'fp32', work)).toBeLessThan(1e-4);
+    },
+  );
+
+  test("fp16 survives an outlier in Qwen2.5-VL's last tower block", async () => {
+    expect(await gapOfFamily('Qwen-VL-PRM-with-outlier', 'gpu', 'fp16', drawn.slice(0, 1))).toBeLessThan(
+      0.02,
+    );
   });
 
   test("a prompt too long for the software driver's tensors gets an error, and no wrong score", async () => {

@@ -45,7 +45,9 @@ export const qwen3Vl: Family = {
       frames: vision.temporal_patch_size,
       gelu: vision.hidden_act,
       positions: vision.num_position_embeddings,
-      deepStackLayers: vision.deepstack_visual_indexes.filter((layer) => layer < vision.depth),
+      deepStackLayers: vision.deepstack_visual_indexes
+        .filter((layer) => layer < vision.depth)
+        .slice(0, decoder.layers),
     };
     return {
       decoder: {
@@ -53,12 +55,12 @@ export const qwen3Vl: Family = {
         tiedHead: decoder.tiedHead || config.tie_word_embeddings === true,
         // Time, row and column take turns, and time takes what is left over.
         axes: decoder.frequencies.map((_, pair) => (pair < 3 * sections[pair % 3] ? pair % 3 : 0)),
-        imageLayers: Math.min(shape.deepStackLayers.length, decoder.layers),
+        imageLayers: shape.deepStackLayers.length,
       },
       vision: {
         ...qwenVision(shape, (grid) => positionFeeds(grid, shape)),
         takesPublishedSizes: false,
-        graph: (weights, options) => qwen3VitGraph(weights, shape, decoder, options),
+        graph: (weights, options) => qwen3VitGraph(weights, shape, decoder.width, options),
       },
     };
   },

@@ -1,4 +1,3 @@
-import type { DecoderShape } from '../../checkpoint/decoder-shape';
 import { range, type Weights } from '../../checkpoint/matrix';
 import { prefixOf } from '../../checkpoint/safetensors';
 import { towerAttention } from '../../graphs/attention';
@@ -30,7 +29,7 @@ const epsilon = 1e-6;
 export function qwen3VitGraph(
   weights: Weights,
   shape: Qwen3VitShape,
-  decoder: DecoderShape,
+  outputWidth: number,
   options: GraphOptions,
 ): Graph {
   const { width, heads, mlpWidth } = shape;
@@ -46,7 +45,7 @@ export function qwen3VitGraph(
         graph,
         graph.reshape(norm(input, merger.child('norm'), normWidth), [-1, mergedWidth]),
         merger.projection('linear_fc1', mergedWidth, mergedWidth),
-        merger.projection('linear_fc2', decoder.width, mergedWidth),
+        merger.projection('linear_fc2', outputWidth, mergedWidth),
       ),
     );
 
@@ -84,7 +83,7 @@ export function qwen3VitGraph(
     );
     hidden = graph.op('Add', [hidden, graph.widen(update)]);
     const merger = shape.deepStackLayers.indexOf(index);
-    if (merger >= 0 && features.length < decoder.imageLayers)
+    if (merger >= 0)
       features.push(merge(hidden, tower.child(`deepstack_merger_list.${merger}`), mergedWidth));
   }
   return graph.finish(
