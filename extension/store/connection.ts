@@ -1,19 +1,19 @@
 import Sqlite, { type Database } from 'better-sqlite3';
+import SqliteForNode20 from 'better-sqlite3-node20';
 import { messageOf, UserError } from '../domain/errors';
-import { sqliteBindingPath } from './sqlite-binding';
+import { sqliteBinding } from './sqlite-binding';
 
-/** better-sqlite3 13 crashes the process on an older N-API, so this comes before it loads. */
+const libraries = { 'better-sqlite3': Sqlite, 'better-sqlite3-node20': SqliteForNode20 };
+
+/** Lets a command fail before its work, and not when it comes to store the result. */
 export function checkDatabaseSupport(): void {
-  if (Number(process.versions.napi) >= 10) return;
-  throw new UserError(
-    `This needs the project's database, which needs Node 22.14 or later; this is Node ${process.versions.node}.`,
-  );
+  sqliteBinding();
 }
 
 export function connect(path: string): Database {
-  checkDatabaseSupport();
+  const { library, path: nativeBinding } = sqliteBinding();
   try {
-    return new Sqlite(path, { nativeBinding: sqliteBindingPath(), timeout: 20_000 });
+    return new libraries[library](path, { nativeBinding, timeout: 20_000 });
   } catch (error) {
     const needed = /(GLIBC(XX)?_[\d.]+)' not found/.exec(messageOf(error))?.[1];
     if (!needed) throw error;

@@ -13,11 +13,16 @@ export interface CliOptions {
   env?: Record<string, string>;
   input?: string;
   node?: string;
+  /** Another copy than the one in dist/. */
+  cli?: string;
 }
 
 /** Starts the built `prm-lens`, for tests that signal it. */
-export function startCli(args: string[], { cwd, env, input, node = process.execPath }: CliOptions = {}) {
-  const child = spawn(node, [cliPath, ...args], {
+export function startCli(
+  args: string[],
+  { cwd, env, input, node = process.execPath, cli = cliPath }: CliOptions = {},
+) {
+  const child = spawn(node, [cli, ...args], {
     cwd: cwd ?? tempFolder(),
     env: { ...process.env, ...env },
   });
