@@ -51,6 +51,8 @@ export default {
     rule('product-apart-from-tooling', { path: '^(extension|webview)/' }, { path: '^(scripts|test)/' }),
     onlyIn('vscode', folders('vscode')),
     onlyIn('better-sqlite3', folders('store')),
+    onlyIn('better-sqlite3-node20', folders('store')),
+    onlyIn('undici', folders('platform')),
     onlyIn('onnxruntime-node', folders('scorer/child')),
     onlyIn('@vscode/webview-ui-toolkit', '^webview/ui/'),
   ],

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
+import { applyProxySettings } from '../platform/proxy-settings';
 import { calls, type CallName } from '../protocol/api';
 import type { Call } from '../protocol/call';
 import type { workspaceCalls } from '../protocol/calls/workspace';
@@ -35,6 +36,7 @@ const workspaceHandlers: EngineFeature<typeof workspaceCalls>['handlers'] = {
     workbench.settings = settings;
     workbench.notify('dataset');
   },
+  'workspace.configureProxy': (settings) => applyProxySettings(settings),
   'workspace.tree': (_, { session }) => sideBarTree(session, features),
   'workspace.forget'({ paths }, { session, workbench }) {
     session.memory.update(paths, { opened: 0 });

@@ -8,7 +8,7 @@ import { logError } from './feedback';
 import { registerPackEditor } from './pack-editor';
 import { registerRawLines } from './raw-lines';
 import { registerSideBar } from './side-bar';
-import { offerCommandLine } from './terminal-path';
+import { offerCommandLine, shareProxySettings } from './terminal-path';
 
 let engine: EngineClient | undefined;
 
@@ -28,7 +28,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration('prmLens') && client.reconfigure().catch(logError),
     ),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (!change.affectsConfiguration('http')) return;
+      shareProxySettings(context);
+      client.reconfigureProxy().catch(logError);
+    }),
   );
+  shareProxySettings(context);
   // `npm start` leaves this mark in its scratch folder, since VS Code has no flag that runs a command.
   if (existsSync(join(projectRoot, '.prm-lens-open-sample')))
     void vscode.commands.executeCommand('prmLens.openSample');

@@ -8,6 +8,7 @@ import type { EngineStart } from '../protocol/calls/workspace';
 import { connect, type Client, type Request } from '../protocol/channel';
 import type { Notice } from '../protocol/notices';
 import { logError, withProgress } from './feedback';
+import { readProxySettings } from './proxy-settings';
 import { readSettings } from './settings';
 
 /** Typed calls to the engine, about one editor or about none. */
@@ -38,7 +39,7 @@ export class EngineClient {
   private readonly notices = new vscode.EventEmitter<Notice>();
   readonly onNotice = this.notices.event;
 
-  constructor(private readonly places: Omit<EngineStart, 'settings'>) {}
+  constructor(private readonly places: Omit<EngineStart, 'settings' | 'proxy'>) {}
 
   readonly request = (request: Request, job?: Partial<Job>): Promise<unknown> =>
     this.failure
@@ -49,6 +50,10 @@ export class EngineClient {
     if (this.running) await new Caller(this.request).call('workspace.configure', readSettings());
   }
 
+  async reconfigureProxy(): Promise<void> {
+    if (this.running) await new Caller(this.request).call('workspace.configureProxy', readProxySettings());
+  }
+
   async stop(): Promise<void> {
     if (!this.running || this.failure) return;
     await new Caller(this.request).call('workspace.close', {});
@@ -56,7 +61,7 @@ export class EngineClient {
   }
 
   private start(): { worker: Worker; client: Client } {
-    const workerData: EngineStart = { ...this.places, settings: readSettings() };
+    const workerData: EngineStart = { ...this.places, settings: readSettings(), proxy: readProxySettings() };
     const worker = new Worker(bundlePath('engine.js'), {
       workerData,
       execArgv: [],

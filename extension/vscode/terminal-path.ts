@@ -3,6 +3,8 @@ import { delimiter, join } from 'node:path';
 import type * as vscode from 'vscode';
 import { writeAtomically } from '../platform/atomic-file';
 import { bundlePath } from '../platform/folders';
+import { proxySettingsVariable } from '../platform/proxy-settings';
+import { readProxySettings } from './proxy-settings';
 
 const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 const batchWord = (text: string): string => `"${text.replaceAll('%', '%%')}"`;
@@ -30,4 +32,11 @@ export async function offerCommandLine(context: vscode.ExtensionContext): Promis
     applyAtProcessCreation: true,
     applyAtShellIntegration: true,
   });
+}
+
+/** Lets `prm-lens` in new terminals follow the editor's proxy settings. Other programs there are not affected. */
+export function shareProxySettings({ environmentVariableCollection }: vscode.ExtensionContext): void {
+  const settings = JSON.stringify(readProxySettings());
+  if (settings === '{}') environmentVariableCollection.delete(proxySettingsVariable);
+  else environmentVariableCollection.replace(proxySettingsVariable, settings);
 }

@@ -6,6 +6,9 @@ import type { TreeNode } from '../views';
 export const noParams = z.object({});
 export const rolloutIdSchema = z.string().regex(/^[0-9a-f]{32}$/);
 const paths = z.array(z.string()).min(1);
+const proxySettings = z
+  .object({ proxy: z.string(), noProxy: z.array(z.string()), strictSsl: z.boolean() })
+  .partial();
 
 /** What the engine's thread is started with. */
 export interface EngineStart {
@@ -13,10 +16,12 @@ export interface EngineStart {
   /** For what is remembered between windows and is not worth keeping: positions and recent data sets. */
   stateFolder: string;
   settings: Settings;
+  proxy: z.infer<typeof proxySettings>;
 }
 
 export const workspaceCalls = {
   'workspace.configure': call()('host', z.custom<Settings>()),
+  'workspace.configureProxy': call()('host', proxySettings),
   'workspace.tree': call<TreeNode[]>()('host', noParams),
   'workspace.forget': call()('host', z.object({ paths })),
   'workspace.saveText': call()('host', z.object({ out: z.string(), text: z.string() })),

@@ -1,23 +1,28 @@
 import { createHash } from 'node:crypto';
 import { constants, createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
-import { basename, dirname } from 'node:path';
+import { dirname, posix } from 'node:path';
+import { unescape } from 'node:querystring';
 import { pipeline } from 'node:stream/promises';
-import { messageOf, UserError } from '../../domain/errors';
+import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { formatBytes } from '../../domain/wording';
+import { get, networkCause, type Get } from '../../platform/network';
 
 export interface Download {
   url: string;
   path: string;
   size: number;
   sha256?: string;
-  headers?: Record<string, string>;
+  /** For a server that wants credentials. */
+  get?: Get;
+  /** What to tell the user when the server answers 401 or 403. */
+  explainRefusal?: (status: number) => string;
 }
 
-/** `fetch` says only "fetch failed", and keeps the reason apart. */
-export function networkCause(error: unknown): string {
-  return messageOf((error instanceof Error && error.cause) || error);
+/** Without the query, which may hold a signature. */
+export function fileNameOf(url: string): string {
+  return unescape(posix.basename(new URL(url).pathname));
 }
 
 function partialOf({ path }: Download): string {
@@ -31,19 +36,37 @@ export function bytesToFetch(download: Download): number {
   return have > download.size ? download.size : download.size - have;
 }
 
+/** A UserError is a refusal, which another try would meet again. */
+function failureOf(
+  { url, explainRefusal }: Download,
+  { status, url: answeredBy }: { status: number; url: string },
+): Error {
+  if (![401, 403, 404].includes(status)) return new Error(`the server answered ${status}`);
+  const { host } = new URL(answeredBy);
+  // A 403 from the storage that the server redirects to is no matter of the user's credentials.
+  const aboutCredentials = status === 401 || (status === 403 && host === new URL(url).host);
+  if (aboutCredentials && explainRefusal) return new UserError(explainRefusal(status));
+  return new UserError(
+    `${host} ${status === 404 ? 'does not have' : 'refused'} ${fileNameOf(url)} (${status}).`,
+  );
+}
+
 async function fetchRest(
   download: Download,
   signal: AbortSignal,
   onBytes: (count: number) => void,
 ): Promise<void> {
   const have = download.size - bytesToFetch(download);
-  const headers = { ...download.headers, ...(have > 0 && { Range: `bytes=${have}-` }) };
-  const response = await fetch(download.url, { headers, signal });
-  if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
+  const headers = have > 0 ? { Range: `bytes=${have}-` } : undefined;
+  const response = await (download.get ?? get)(download.url, { headers, signal });
+  if (!response.ok || !response.body) {
+    await response.body?.cancel();
+    throw failureOf(download, response);
+  }
   const start = response.status === 206 ? have : 0;
   onBytes(start - have);
   await pipeline(
-    response.body as unknown as AsyncIterable<Uint8Array>,
+    response.body as AsyncIterable<Uint8Array>,
     async function* (chunks) {
       for await (const chunk of chunks) {
         onBytes(chunk.length);
@@ -93,8 +116,9 @@ export async function downloadAll(downloads: Download[], job: Job): Promise<void
       job.signal.throwIfAborted();
       // Another job has finished the same file.
       if (existsSync(download.path)) continue;
+      if (error instanceof UserError) throw error;
       throw new UserError(
-        `The download of ${basename(download.url)} stopped: ${networkCause(error)}. Try again to resume it.`,
+        `The download of ${fileNameOf(download.url)} stopped: ${networkCause(error)}. Try again to resume it.`,
       );
     }
   }

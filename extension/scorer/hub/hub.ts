@@ -1,5 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   getHFHubCachePath,
@@ -12,8 +11,10 @@ import {
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { writeAtomically } from '../../platform/atomic-file';
+import { networkCause, type RequestOptions } from '../../platform/network';
 import { readText } from '../checkpoint/checkpoint-files';
-import { downloadAll, networkCause, type Download } from './download';
+import { HubAccess } from './access';
+import { downloadAll, type Download } from './download';
 import { linkOrCopy } from './links';
 
 export interface HubFile extends Download {
@@ -33,16 +34,6 @@ function repositoryFolder(id: string): string {
   return join(getHFHubCachePath(), getRepoFolderName({ name: id, type: 'model' }));
 }
 
-/** The variables and the file that huggingface_hub reads. */
-function authorisation(): Record<string, string> {
-  const { env } = process;
-  const home = env.HF_HOME || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface');
-  const file = env.HF_TOKEN_PATH || join(home, 'token');
-  const token =
-    env.HF_TOKEN || env.HUGGING_FACE_HUB_TOKEN || (existsSync(file) ? readFileSync(file, 'utf8') : '');
-  return token.trim() ? { Authorization: `Bearer ${token.trim()}` } : {};
-}
-
 /** Where the hub's cache has this model, whether PRM Lens or Python put it there. It may lack files. */
 export function cachedSnapshot(id: string): string | undefined {
   const commit = readText(join(repositoryFolder(id), 'refs'), 'main')?.trim();
@@ -50,25 +41,21 @@ export function cachedSnapshot(id: string): string | undefined {
   return folder && existsSync(folder) ? folder : undefined;
 }
 
-function explain(error: unknown, id: string, endpoint: string): UserError {
-  if (error instanceof HubApiError && [401, 403, 404].includes(error.statusCode)) {
-    return new UserError(
-      `${id} is no folder here, and the hub refused it (${error.statusCode}). Check the name; a private or gated model needs HF_TOKEN.`,
-    );
-  }
-  return new UserError(`${endpoint} could not be asked about ${id}: ${networkCause(error)}.`);
+function explain(error: unknown, id: string, hub: HubAccess): UserError {
+  if (error instanceof HubApiError && [401, 403, 404].includes(error.statusCode))
+    return new UserError(hub.explainHidden(id, error.statusCode));
+  return new UserError(`${hub.url} could not be asked about ${id}: ${networkCause(error)}.`);
 }
 
 export async function describeRepository(id: string, signal: AbortSignal): Promise<HubRepository> {
   if (/^(1|on|yes|true)$/i.test(process.env.HF_HUB_OFFLINE ?? '')) {
     throw new UserError(`${id} is not in the hub's cache, and HF_HUB_OFFLINE forbids a download.`);
   }
-  const hubUrl = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
-  const headers = authorisation();
+  const hub = new HubAccess();
   const access = {
-    hubUrl,
-    fetch: ((url, init) =>
-      fetch(url, { ...init, signal, headers: { ...init?.headers, ...headers } })) as typeof fetch,
+    hubUrl: hub.url,
+    fetch: ((url: string, init?: RequestOptions) =>
+      hub.get(url, { headers: init?.headers, signal })) as unknown as typeof fetch,
   };
   try {
     const { sha: commit, cardData } = await modelInfo({
@@ -98,14 +85,15 @@ export async function describeRepository(id: string, signal: AbortSignal): Promi
       licence: String(card?.license_name ?? card?.license ?? 'not stated'),
       files: files.map(({ blob, ...file }) => ({
         ...file,
-        headers,
-        url: `${hubUrl}/${id}/resolve/${commit}/${file.name}`,
+        get: hub.get,
+        explainRefusal: (status) => hub.explainGated(id, status),
+        url: `${hub.url}/${id}/resolve/${commit}/${file.name}`,
         path: join(repositoryFolder(id), 'blobs', blob),
       })),
     };
   } catch (error) {
     signal.throwIfAborted();
-    throw explain(error, id, hubUrl);
+    throw explain(error, id, hub);
   }
 }
 

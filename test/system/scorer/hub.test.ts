@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { unwatchedJob } from '../../../extension/domain/job';
@@ -10,6 +8,8 @@ import { locateModel } from '../../../extension/scorer/hub/model-source';
 import { openModel } from '../../../extension/scorer/model';
 import { families } from '../../fixtures/checkpoints/families';
 import { writeRandomCheckpoint } from '../../fixtures/checkpoints/random-checkpoint';
+import { runCli } from '../../support/cli';
+import { listen, noProxyVariables, startProxy } from '../../support/loopback';
 import { tempFolder } from '../../support/temp';
 
 const commit = 'c0ffee'.padEnd(40, '0');
@@ -23,14 +23,22 @@ function checkpointFiles(): Record<string, Buffer> {
   return Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]));
 }
 
-/** The three routes of the hub that are used, on loopback. It wants a token, and can spoil the next weights it sends. */
-async function startHub(repositories: Record<string, Record<string, Buffer>>) {
+/** The three routes of the hub that are used, on loopback. It rejects an unknown token, and can spoil the weights. */
+async function startHub(
+  repositories: Record<string, Record<string, Buffer>>,
+  access: 'private' | 'gated' | 'public' = 'private',
+) {
   const hub = { home: tempFolder(), fetched: [] as string[], spoil: undefined as 'cut' | 'flip' | undefined };
   const server = createServer(({ url = '', headers }, response) => {
     const [, id, route, name] = /^(?:\/api\/models)?\/([^/]+\/[^/]+)\/(\w+)\/\w+\/?([^?]*)/.exec(url) ?? [];
     const files = repositories[id];
-    if (headers.authorization !== 'Bearer synthetic-token' || !files)
+    const token = headers.authorization?.replace('Bearer ', '');
+    const open = access === 'public' || (access === 'gated' && route !== 'resolve');
+    if (token ? !['synthetic-token', 'stranger-token'].includes(token) : !open)
       return void response.writeHead(401).end();
+    if (!files) return void response.writeHead(token ? 404 : 401).end();
+    if (!open && token === 'stranger-token')
+      return void response.writeHead(access === 'gated' ? 403 : 404).end();
     if (route === 'revision')
       return void response.end(JSON.stringify({ sha: commit, cardData: { license: 'mit' } }));
     if (route === 'tree') {
@@ -51,9 +59,9 @@ async function startHub(repositories: Record<string, Record<string, Buffer>>) {
     if (spoil === 'cut')
       response.write(bytes.subarray(0, 100_000), () => setTimeout(() => response.destroy(), 500));
     else response.end(bytes);
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  vi.stubEnv('HF_ENDPOINT', `http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+  });
+  const port = await listen(server);
+  vi.stubEnv('HF_ENDPOINT', `http://127.0.0.1:${port}/`);
   vi.stubEnv('HF_HOME', hub.home);
   for (const name of [
     'HF_HUB_CACHE',
@@ -66,11 +74,8 @@ async function startHub(repositories: Record<string, Record<string, Buffer>>) {
     vi.stubEnv(name, undefined);
   vi.stubEnv('PRM_LENS_CACHE', tempFolder());
   writeFileSync(join(hub.home, 'token'), 'synthetic-token\n');
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    server.close().closeAllConnections();
-  });
-  return hub;
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return Object.assign(hub, { port });
 }
 
 const locate = (id: string) => locateModel(id, tempFolder(), unwatchedJob.signal);
@@ -108,7 +113,7 @@ test('damaged weights are not kept, and an unknown architecture is refused befor
   });
   await expect(obtain('lab/odd')).rejects.toThrow('OddModel is not supported');
   expect(hub.fetched.join()).not.toContain('safetensors');
-  await expect(locate('lab/private')).rejects.toThrow('HF_TOKEN');
+  await expect(locate('lab/private')).rejects.toThrow('If the model is private');
   hub.spoil = 'flip';
   await expect(obtain('lab/prm')).rejects.toThrow('arrived damaged');
   expect((await locate('lab/prm')).download?.bytes).toBe(files['model.safetensors'].length);
@@ -125,4 +130,40 @@ test("DreamPRM borrows its base model's tokenizer", async () => {
   expect(readFileSync(join(folder, 'vocab.json'))).toEqual(tokenizer['vocab.json']);
   expect((await openModel(folder, id, undefined, unwatchedJob)).protocol.name).toBe('dreamprm');
   expect((await locate(id)).download).toBeUndefined();
+});
+
+test('a stale token does not keep a public model from downloading', async () => {
+  const files = checkpointFiles();
+  await startHub({ 'lab/prm': files }, 'public');
+  vi.stubEnv('HF_TOKEN', 'stale-token');
+  expect(readdirSync(await obtain('lab/prm')).sort()).toEqual(Object.keys(files).sort());
+});
+
+test.each([
+  ['private', '', /Check the name.*needs a token: run "hf auth login"/],
+  ['private', 'stale-token', /the token in HF_TOKEN was rejected/],
+  ['private', 'stranger-token', /\(404\).*belongs to an account with access/],
+  ['gated', '', /is gated.*\(401\).*Accept its terms at http:\S+\/lab\/prm,.*needs a token/],
+  ['gated', 'stale-token', /is gated.*the token in HF_TOKEN was rejected/],
+  ['gated', 'stranger-token', /is gated.*\(403\).*Accept its terms.*belongs to an account with access/],
+] as const)('a %s model, with the token "%s", says what to do', async (access, token, advice) => {
+  const hub = await startHub({ 'lab/prm': checkpointFiles() }, access);
+  writeFileSync(join(hub.home, 'token'), '');
+  vi.stubEnv('HF_TOKEN', token);
+  const message = await obtain('lab/prm').catch(String);
+  expect(message).toMatch(advice);
+  expect(message).not.toMatch(/try again|resume|-token/i);
+
+  vi.stubEnv('HF_TOKEN', 'synthetic-token');
+  expect(readdirSync(await obtain('lab/prm'))).toContain('model.safetensors');
+});
+
+test('the command line downloads through the proxy in HTTP_PROXY', async () => {
+  const hub = await startHub({ 'lab/prm': checkpointFiles() });
+  const proxy = await startProxy({ 'hub.invalid': hub.port });
+  const env = { ...noProxyVariables, HTTP_PROXY: `http://${proxy.host}`, HF_ENDPOINT: 'http://hub.invalid' };
+  const { code, stderr } = await runCli(['models', 'prepare', 'lab/prm', '--device', 'cpu'], { env });
+  expect(code, stderr).toBe(0);
+  expect(hub.fetched).toContain('model.safetensors from 0');
+  expect(new Set(proxy.seen)).toEqual(new Set(['GET hub.invalid']));
 });
