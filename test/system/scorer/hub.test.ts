@@ -121,7 +121,7 @@ test('damaged weights are not kept, and an unknown architecture is refused befor
 
 test("DreamPRM borrows its base model's tokenizer", async () => {
   const { 'config.json': config, 'model.safetensors': weights, ...tokenizer } = checkpointFiles();
-  const id = 'Cooolder/DreamPRM-1.5-InstanceNet';
+  const id = 'Cooolder/DreamPRM-1_5-InstanceNet';
   await startHub({
     [id]: { 'config.json': config, 'model.safetensors': weights },
     'OpenGVLab/InternVL3-1B': tokenizer,
