@@ -7,7 +7,7 @@ import { openWeights } from '../checkpoint/open-weights';
 import { causeOfFailure, outOfMemory } from '../devices/failures';
 import { queryBlocks } from '../graphs/attention';
 import { convertGraphs } from '../graphs/conversion';
-import { decoderGraph, embeddingTable } from '../graphs/decoder';
+import { checkTokenId, decoderGraph, embeddingTable } from '../graphs/decoder';
 import type { Graph } from '../graphs/graph';
 import { headGraph } from '../graphs/head';
 import type { Patches } from '../images/patches';
@@ -29,8 +29,8 @@ function tokenLookup(table: Matrix): (id: number) => Float32Array {
   const rows = new LRUCache<number, Float32Array>({
     max: 8192,
     memoMethod(id) {
-      if (id < table.rows) return table.read(id, 1);
-      throw new UserError(`The tokenizer gave token ${id}, but the model has only ${table.rows}.`);
+      checkTokenId(id, table);
+      return table.read(id, 1);
     },
   });
   return (id) => rows.memo(id);

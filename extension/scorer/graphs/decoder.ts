@@ -1,3 +1,4 @@
+import { UserError } from '../../domain/errors';
 import type { DecoderShape } from '../checkpoint/decoder-shape';
 import { range, type Matrix, type Weights } from '../checkpoint/matrix';
 import { prefixOf } from '../checkpoint/safetensors';
@@ -58,6 +59,13 @@ function internLm2Layer(layer: Module, { width, heads, keyHeads, headSize, mlpWi
       layer.projection('feed_forward.w2', width, mlpWidth),
     ],
   };
+}
+
+export function checkTokenId(id: number, { rows }: Matrix): void {
+  if (id < rows) return;
+  throw new UserError(
+    `The tokenizer gave token ${id}, but the weights end at ${rows - 1}. A token that was added in training needs its embeddings saved, as with PEFT's modules_to_save.`,
+  );
 }
 
 /** The host looks tokens up in this table, which keeps up to 2 GB out of the device's memory. */

@@ -3,7 +3,7 @@ import type { DecoderShape } from '../checkpoint/decoder-shape';
 import { pickRows, range, type Matrix, type Weights } from '../checkpoint/matrix';
 import { prefixOf } from '../checkpoint/safetensors';
 import type { HeadKind } from '../prompts/protocol';
-import { embeddingTable } from './decoder';
+import { checkTokenId, embeddingTable } from './decoder';
 import { Graph } from './graph';
 import { linear, Module } from './layers';
 
@@ -55,6 +55,7 @@ export function headGraph(weights: Weights, shape: DecoderShape, kind: HeadKind,
   if (kind === 'classifier')
     return graph.finish(labelsOf(classLogits(graph, hidden, weights, width, labels)));
   const head = vocabularyHead(weights, shape);
+  for (const id of labels) checkTokenId(id, head);
   if (kind === 'labels')
     return graph.finish(softmax(linear(graph, hidden, { weight: pickRows(head, labels, 1) })));
   const rows = Math.floor(pieceBytes / (4 * width));
