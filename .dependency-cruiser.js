@@ -9,9 +9,10 @@ const layers = {
   formats: ['platform'],
   corpus: ['platform', 'protocol', 'formats'],
   store: ['platform', 'protocol'],
-  scorer: ['platform', 'protocol'],
-  sampler: ['platform', 'protocol'],
-  app: ['platform', 'protocol', 'manifest', 'formats', 'corpus', 'store', 'scorer', 'sampler'],
+  client: ['platform'],
+  scorer: ['platform', 'protocol', 'client'],
+  sampler: ['platform', 'protocol', 'client'],
+  app: ['platform', 'protocol', 'manifest', 'formats', 'corpus', 'store', 'client', 'scorer', 'sampler'],
   // The extension host only relays: the work is done on the engine's thread.
   vscode: ['platform', 'protocol', 'manifest'],
 };

@@ -7,6 +7,7 @@ import { runApiSuite, type Tally } from './tools/api-suite';
 import { ensureChromium } from './tools/chromium';
 import { installVsix } from './tools/extensions-folder';
 import { runDependency } from './tools/programs';
+import { enginesPython } from './tools/vllm';
 
 const total: Tally = { passed: 0, failed: 0, skipped: 0 };
 
@@ -55,6 +56,11 @@ async function journeys(): Promise<void> {
   await vitest('journeys');
 }
 
+async function engines(): Promise<void> {
+  await enginesPython();
+  await vitest('engines');
+}
+
 const generated = ['package.json', 'docs/reference.md'];
 const readGenerated = (): Promise<string[]> =>
   Promise.all(generated.map((path) => readFile(path, 'utf8').catch(() => '')));
@@ -74,9 +80,13 @@ const stages: Record<string, () => Promise<void>> = {
   system: () => vitest('system'),
   vscode: async () => count(await runApiSuite()),
   journeys,
+  engines,
 };
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(stages);
+/** The engines take gigabytes and many minutes, so they run only when named. */
+const usualStages = Object.keys(stages).filter((name) => name !== 'engines');
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : usualStages;
 if (!chosen.every((name) => Object.hasOwn(stages, name))) {
   console.error(`The stages are: ${Object.keys(stages).join(', ')}.`);
   process.exit(2);

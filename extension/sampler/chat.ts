@@ -4,7 +4,7 @@ import type {
 } from 'openai/resources/chat/completions';
 import { z } from 'zod';
 import type { Completion } from '../domain/continuations';
-import { RequestFailure, type Connection } from './connection';
+import { RequestFailure, type Connection } from '../client/connection';
 
 export type UserTurn = string | ChatCompletionContentPart[];
 

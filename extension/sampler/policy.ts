@@ -5,7 +5,7 @@ import { UserError } from '../domain/errors';
 import type { ServerOptions } from '../domain/sampling-options';
 import type { Usage } from '../protocol/calls/sampling';
 import { chat, type ChatReply, type UserTurn } from './chat';
-import { Connection, RequestFailure } from './connection';
+import { Connection, RequestFailure } from '../client/connection';
 import { checkServer, type ServerTraits } from './server-check';
 
 export interface SampleRequest {

@@ -1,6 +1,6 @@
 import { UserError } from '../domain/errors';
 import { chat, type ChatReply, type ChatRequest } from './chat';
-import { RequestFailure, type Connection } from './connection';
+import { RequestFailure, type Connection } from '../client/connection';
 
 export interface ServerTraits {
   /** The model that answers. llama.cpp serves the one it has, whatever name is asked for. */

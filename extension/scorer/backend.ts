@@ -24,7 +24,8 @@ export interface Scorer {
   readonly alive: boolean;
   /** How many batches to send ahead. */
   readonly lookahead: number;
-  score: (batch: Batch) => Promise<BatchResult>;
+  /** A scorer that shares its device with others withdraws the batch when `signal` aborts. */
+  score: (batch: Batch, signal?: AbortSignal) => Promise<BatchResult>;
   close: () => void;
 }
 

@@ -14,6 +14,7 @@ const nodeEntries: Record<string, Record<string, string>> = {
   cli: { cli: 'extension/cli/main.ts' },
   corpus: { 'corpus-worker': 'extension/corpus/worker.ts' },
   thumbnails: { 'thumbnail-worker': 'extension/app/evalset/images/worker.ts' },
+  pictures: { 'picture-worker': 'extension/scorer/server/pictures/worker.ts' },
   scorer: {
     'scorer-child': 'extension/scorer/child/main.ts',
     'scorer-worker': 'extension/scorer/child/worker.ts',

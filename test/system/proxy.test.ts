@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { get, networkCause } from '../../extension/platform/network';
 import { applyProxySettings } from '../../extension/platform/proxy-settings';
-import { listModels } from '../../extension/sampler/connection';
+import { listModels } from '../../extension/client/connection';
 import { findProgram } from '../../scripts/tools/programs';
 import { listen, noProxyVariables, startProxy } from '../support/loopback';
 import { tempFolder } from '../support/temp';

@@ -9,7 +9,7 @@ import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { knownModels } from '../../domain/known-models';
 import { describeDownload, describeScoring, scoringWarnings } from '../../domain/scoring-report';
-import type { Device } from '../../scorer/backend';
+import type { Backend, Device } from '../../scorer/backend';
 import { cudaDownload, fetchCudaLibraries } from '../../scorer/devices/cuda-download';
 import { locateModel, obtainModel } from '../../scorer/hub/model-source';
 import { localBackend } from '../../scorer/local-backend';
@@ -25,6 +25,19 @@ interface ModelOptions extends CommonOptions, Pick<ScorerOptions, 'device' | 'pr
   protocol?: string;
   base?: string;
   cuda?: string;
+  endpoint?: string[];
+}
+
+async function backendOf(reference: string, options: ModelOptions, job: Job): Promise<Backend> {
+  const { endpoint: addresses, protocol } = options;
+  if (addresses) {
+    const { serverBackend } = await import('../../scorer/server/server-backend');
+    const endpoints = addresses.map((endpoint) => ({ endpoint, key: process.env.PRM_LENS_API_KEY }));
+    return serverBackend({ endpoints, model: reference, protocol }, job);
+  }
+  const source = await locateModel(reference, '.', job.signal, options.base);
+  if (source.download) warn(`${source.name}: ${describeDownload(source.download)}`);
+  return localBackend(await obtainModel(source, protocol, job), { ...options, cudaFolder: options.cuda });
 }
 
 async function withKeeper(
@@ -33,10 +46,7 @@ async function withKeeper(
   job: Job,
   work: (keeper: ScorerKeeper) => Promise<void>,
 ): Promise<void> {
-  const source = await locateModel(reference, '.', job.signal, options.base);
-  if (source.download) warn(`${source.name}: ${describeDownload(source.download)}`);
-  const model = await obtainModel(source, options.protocol, job);
-  const keeper = new ScorerKeeper(localBackend(model, { ...options, cudaFolder: options.cuda }));
+  const keeper = new ScorerKeeper(await backendOf(reference, options, job));
   await work(keeper).finally(() => keeper.unload());
 }
 

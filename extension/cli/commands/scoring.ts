@@ -11,8 +11,21 @@ function shardOption(text: string): Shard {
   throw new InvalidArgumentError('It must be I/N, with I from 0 to N − 1, or from 1 to N.');
 }
 
+/** `conflicts` would also refuse a PRM_LENS_CUDA that is set for other jobs. */
+function refuseCudaWithEndpoint(command: Command): void {
+  if (command.getOptionValue('endpoint') && command.getOptionValueSource('cuda') === 'cli')
+    command.error("error: option '--endpoint <url>' cannot be used with option '--cuda <dir>'");
+}
+
 function withModelOptions(command: Command): Command {
   return command
+    .addOption(
+      new Option('--endpoint <url>', 'a vLLM or SGLang server that runs the model; repeat it for several')
+        .argParser((url, earlier: string[] = []) => [...earlier, url])
+        .conflicts(['base', 'device', 'precision']),
+    )
+    .addHelpText('after', '\nA key, if the servers want one, is read from PRM_LENS_API_KEY.')
+    .hook('preAction', refuseCudaWithEndpoint)
     .option('--base <dir-or-id>', "a LoRA adapter's base model (default: the one that it names)")
     .option('--protocol <name-or-file>', 'how the model is asked (default: detected from the checkpoint)')
     .addOption(
@@ -45,7 +58,10 @@ function lazily<Name extends keyof Actions>(name: Name): (...args: unknown[]) =>
 export function addScoringCommands(program: Command): void {
   const score = subcommand(program, 'score <paths...>', 'score each step with a process reward model', {
     starts: true,
-  }).requiredOption('--model <dir-or-id>', 'a checkpoint or LoRA adapter folder, or a hub id');
+  }).requiredOption(
+    '--model <dir-or-id>',
+    "a checkpoint or LoRA adapter folder, a hub id, or a server's name for a model",
+  );
   withImagesOption(withModelOptions(score))
     .option('--where <filter>', 'score only the rollouts that match')
     .addOption(scoresOption('the score set that --where reads'))
@@ -67,7 +83,7 @@ export function addScoringCommands(program: Command): void {
     subcommand(
       models,
       'prepare <dir-or-id>',
-      'download and convert a model, and show its protocol and the device',
+      'download and convert a model, or check its server, and show its protocol and the device',
     ),
   ).action(lazily('prepareModel'));
   subcommand(models, 'fetch-cuda', 'download the libraries that scoring on CUDA needs').action(

@@ -15,7 +15,7 @@ export const samplingFeature: EngineFeature<typeof samplingCalls> = {
     'bestOfN.question': async (request, { dataset, job }) => rankQuestion(await dataset(), request, job),
 
     'sampling.models': async (server, { job }) =>
-      (await import('../../sampler/connection')).listModels(server, job.signal),
+      (await import('../../client/connection')).listModels(server, job.signal),
     'sampling.planGeneration': async (request, { job }) =>
       (await (await import('../../app/sampling/generation-plan')).prepareGeneration(request, job)).plan,
     'sampling.generate': async (request, { job }) =>

@@ -38,11 +38,6 @@ async function decode(file: Uint8Array, asShown: boolean): Promise<DecodedImage>
   }
 }
 
-/** The files of each picture that the model is shown: one each, or all of them as one sheet. */
-export function picturesOf(files: Uint8Array[], { sheetColumns }: ImageRecipe): Uint8Array[][] {
-  return sheetColumns > 0 && files.length > 0 ? [files] : files.map((file) => [file]);
-}
-
 export async function decodePicture(files: Uint8Array[], recipe: ImageRecipe): Promise<DecodedImage> {
   const images = await Promise.all(files.map((file) => decode(file, recipe.imagesAsShown)));
   return {

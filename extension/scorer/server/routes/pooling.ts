@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { UserError } from '../../../domain/errors';
+import type { Caller, ServerApi } from '../server-api';
+import { checkLength, type Route, type RouteSetting } from './route';
+
+export interface Classifier {
+  /** Undefined for a model that answers only at its own step token. */
+  classes?: number;
+}
+
+const poolingSchema = z
+  .object({ data: z.array(z.object({ data: z.array(z.array(z.number().nullable())) })).length(1) })
+  .transform(({ data }) => data[0].data);
+
+const bodyOf = (ids: number[]): object => ({
+  input: ids,
+  task: 'token_classify',
+  use_activation: true,
+  add_special_tokens: false,
+});
+
+/** Undefined where the model generates. */
+export async function probeClassifier(
+  api: ServerApi,
+  ids: number[],
+  by: Caller,
+): Promise<Classifier | undefined> {
+  const rows = await api.askIfOffered('/pooling', bodyOf(ids), poolingSchema, by);
+  return rows && { classes: rows.at(0)?.length };
+}
+
+/** A classifier answers at every token, or at each of its step tokens. */
+export function poolingRoute(setting: RouteSetting): Route {
+  const { api, labels, classifier } = setting;
+  const atEveryToken = classifier?.classes !== undefined;
+  return {
+    name: '/pooling, one pass a rollout',
+    async read({ runs: [ids], reads, images }, question) {
+      if (images.length > 0)
+        throw new UserError(
+          "vLLM's /pooling takes no images in a protocol's prompt. Score this rollout without --endpoint.",
+        );
+      checkLength(ids.length, setting);
+      const rows = await api.compute('/pooling', bodyOf(ids), poolingSchema, question);
+      const expected = atEveryToken ? ids.length : reads.length;
+      if (rows.length !== expected) {
+        throw new UserError(
+          `${api.endpoint} classified ${rows.length} tokens, not ${expected}. Start it with --pooler-config '{"tok_pooling_type":"ALL"}'.`,
+        );
+      }
+      return reads.map((read, step) => {
+        const row = rows[atEveryToken ? read : step];
+        if (row.length < 2)
+          throw new UserError('The classifier has one class, whose probability is always 1.');
+        if (labels.some((label) => label >= row.length))
+          throw new UserError(
+            `The protocol reads class ${Math.max(...labels)}, but the classes are 0 to ${row.length - 1}.`,
+          );
+        // A probability may underflow to 0, which is a result and not a missing one.
+        return labels.map((label) =>
+          row[label] === null ? null : Math.log(Math.max(row[label], Number.MIN_VALUE)),
+        );
+      });
+    },
+  };
+}
