@@ -7,6 +7,7 @@ import { quoteValue } from '../domain/filter-syntax';
 import { unwatchedJob, type Job } from '../domain/job';
 import type { DatasetOptions } from '../protocol/views';
 import { readFieldMaps } from './formats/field-maps';
+import { ImageDigests } from './image-digests';
 import { SharedWork } from './shared-work';
 import type { Workbench } from './workbench';
 
@@ -18,6 +19,7 @@ export class Dataset {
   readonly stepSets = new Map<string, ArrayLike<number>>();
   private readonly contentIndex: SharedWork<ContentIndex>;
   private finder?: { folders: string[]; finder: ImageFinder };
+  private readonly digests = new WeakMap<ImageFinder, ImageDigests>();
 
   constructor(
     readonly workbench: Workbench,
@@ -54,6 +56,15 @@ export class Dataset {
       };
     }
     return this.finder.finder;
+  }
+
+  /** Other image folders may hold other images, so they begin afresh. */
+  get imageDigests(): ImageDigests {
+    const { images } = this;
+    const digests =
+      this.digests.get(images) ?? new ImageDigests(this.corpus, images, () => this.contentIfReady?.questions);
+    this.digests.set(images, digests);
+    return digests;
   }
 
   /** Returns the filter that shows exactly these steps, as a table's cell or a chart's bar may want. */

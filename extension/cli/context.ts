@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { openDataset, type Dataset } from '../app/dataset';
+import { staleScoreWarnings } from '../app/model-scores';
 import { findScoreSet } from '../app/score-choice';
 import { Workbench } from '../app/workbench';
 import { fileLabel, placeIn } from '../corpus/source-files';
@@ -41,6 +42,7 @@ export async function inContext(
   if (missing) throw new UserError(`--images ${missing} does not exist.`);
   const workbench = new Workbench(options.project ?? findProjectRoot('.'));
   const job = terminalJob();
+  const opened: Dataset[] = [];
   const open = async (paths: string[], scores?: string): Promise<Dataset> => {
     const scoreSet = scores === undefined ? undefined : findScoreSet(workbench, scores).key;
     const dataset = await openDataset(workbench, paths, job, { imageFolders, scoreSet }).catch(
@@ -50,10 +52,19 @@ export async function inContext(
       },
     );
     warnOfBadLines(dataset);
+    opened.push(dataset);
     return dataset;
+  };
+  const warnOfStaleScores = async (): Promise<void> => {
+    for (const dataset of opened) (await staleScoreWarnings(dataset, job)).forEach(warn);
   };
   try {
     await body({ workbench, job, open });
+    await warnOfStaleScores();
+  } catch (error) {
+    // Scores that were not used may be why there was nothing to work with.
+    if (error instanceof UserError) await warnOfStaleScores();
+    throw error;
   } finally {
     workbench.project.close();
   }

@@ -23,4 +23,7 @@ export interface ListedScoreSet extends ScoreSet {
 /** P(correct) for each step, or why there is none. */
 export type ScoreOutcome = { scores: number[]; error?: undefined } | { scores?: undefined; error: string };
 
-export type RolloutScores = { rollout: RolloutId } & ScoreOutcome;
+/** The digest is of the image files that the model read. It is absent where it read none, or where that is not known. */
+export type ScoreResult = ScoreOutcome & { imageDigest?: string };
+
+export type RolloutScores = { rollout: RolloutId } & ScoreResult;

@@ -1,5 +1,5 @@
 import type { ScoreSet } from './score-set';
-import { formatBytes, formatCount, formatDuration, plural } from './wording';
+import { formatBytes, formatDuration, plural } from './wording';
 
 /** What a scoring job did. All counts are of rollouts. */
 export interface ScoringReport {
@@ -8,6 +8,8 @@ export interface ScoringReport {
   scored: number;
   /** Scored before this job. */
   earlier: number;
+  /** Had scores only for other images. */
+  stale: number;
   failed: number;
   /** The first few. */
   failures: { place: string; error: string }[];
@@ -17,17 +19,21 @@ export interface ScoringReport {
   seconds: number;
 }
 
-export interface ScoreImport {
-  /** `failed` counts the rollouts that have an error in place of scores. */
-  sets: { set: ScoreSet; rollouts: number; failed: number }[];
-}
-
-export function describeScoring({ scored, earlier, failed, seconds, set, device }: ScoringReport): string {
+export function describeScoring({
+  scored,
+  earlier,
+  stale,
+  failed,
+  seconds,
+  set,
+  device,
+}: ScoringReport): string {
   if (failed > 0 && scored + earlier === 0)
     return `${plural(failed, 'rollout')} could not be scored with ${set.name}.`;
   return [
     `Scored ${plural(scored, 'rollout')} in ${formatDuration(seconds)} with ${set.name} on ${device.split(',')[0].replace('CPU', 'the CPU')}.`,
     earlier > 0 && `${plural(earlier, 'rollout')} had scores already.`,
+    stale > 0 && `${plural(stale, 'rollout')} had scores only for other images.`,
     failed > 0 && `${plural(failed, 'rollout')} could not be scored.`,
   ]
     .filter(Boolean)
@@ -40,15 +46,6 @@ export function scoringWarnings({ transparent, unseenImages }: ScoringReport): s
       `${plural(transparent, 'rollout')} had transparent images. This protocol follows its authors' code, so the model saw the colour under the transparency, which is often black.`,
     unseenImages > 0 && `${plural(unseenImages, 'rollout')} had images, which this text model did not see.`,
   ].filter((warning) => warning !== false);
-}
-
-export function describeScoreImport({ sets }: ScoreImport): string {
-  return sets
-    .map(
-      ({ set, rollouts, failed }) =>
-        `Imported ${plural(rollouts, 'rollout')} of ${set.name}${failed > 0 ? `, ${formatCount(failed)} of them without scores` : ''}.`,
-    )
-    .join(' ');
 }
 
 export function describeDownload({ bytes, licence }: { bytes: number; licence: string }): string {

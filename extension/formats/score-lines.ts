@@ -5,10 +5,13 @@ import type { JsonRecord } from './format';
 
 export const scoreFormatVersion = 1;
 
+const digestSchema = z.string().regex(/^[0-9a-f]{32}$/, 'expected 32 hexadecimal digits');
+
 const lineSchema = z
   .object({
     formatVersion: z.literal(scoreFormatVersion),
-    rollout: z.string().regex(/^[0-9a-f]{32}$/, 'expected 32 hexadecimal digits'),
+    rollout: digestSchema,
+    imageDigest: digestSchema.nullish(),
     // A table, such as pandas's, writes null for the one that a line lacks.
     scores: z.array(z.number().min(0).max(1)).min(1).nullish(),
     error: z.string().nullish(),
@@ -33,8 +36,8 @@ export function scoreLine(
   result: RolloutScores,
   place?: { source: string; line: number },
 ): string {
-  const { rollout, scores, error } = result;
-  return `${JSON.stringify({ formatVersion: scoreFormatVersion, rollout, ...place, scores, error, set })}\n`;
+  const { rollout, imageDigest, scores, error } = result;
+  return `${JSON.stringify({ formatVersion: scoreFormatVersion, rollout, imageDigest, ...place, scores, error, set })}\n`;
 }
 
 export function scoresInRecord(record: JsonRecord): { set: ScoreSet; result: RolloutScores } {
@@ -44,5 +47,9 @@ export function scoresInRecord(record: JsonRecord): { set: ScoreSet; result: Rol
       `it is not a line of scores ("${error.issues[0].path.join('.')}": ${error.issues[0].message})`,
     );
   const { set, rollout, scores } = data;
-  return { set, result: scores ? { rollout, scores } : { rollout, error: data.error ?? '' } };
+  const imageDigest = data.imageDigest ?? undefined;
+  return {
+    set,
+    result: scores ? { rollout, imageDigest, scores } : { rollout, imageDigest, error: data.error ?? '' },
+  };
 }

@@ -1,5 +1,6 @@
 import type { RolloutId } from '../domain/rollout';
-import type { ListedScoreSet, RolloutScores, ScoreOutcome, ScoreSet } from '../domain/score-set';
+import { replacedBy } from '../domain/score-results';
+import type { ListedScoreSet, RolloutScores, ScoreResult, ScoreSet } from '../domain/score-set';
 import { distinctNames } from '../domain/score-set-names';
 import type { DatabaseFile } from './database-file';
 
@@ -9,14 +10,17 @@ interface SetRow extends Omit<ScoreSet, 'meaning'> {
   created: string | null;
   origin: string | null;
 }
-type OutcomeRow = { scores: string | null; error: string | null };
+type ResultRow = { seq: number; images: string; scores: string | null; error: string | null };
 
 function setOf({ key, name, kind, meaning }: SetRow): ScoreSet {
   return { key, name, kind, meaning: meaning ?? undefined };
 }
 
-function outcomeOf({ scores, error }: OutcomeRow): ScoreOutcome {
-  return scores === null ? { error: error ?? '' } : { scores: JSON.parse(scores) as number[] };
+function resultOf({ seq, images, scores, error }: ResultRow): ScoreResult & { seq: number } {
+  const imageDigest = images || undefined;
+  return scores === null
+    ? { seq, imageDigest, error: error ?? '' }
+    : { seq, imageDigest, scores: JSON.parse(scores) as number[] };
 }
 
 /** Model scores, by score set and rollout. */
@@ -63,11 +67,20 @@ export class ScoreBook {
         )
         .pluck()
         .get(set.key, set.name, set.kind, set.meaning ?? null, new Date().toISOString(), origin ?? null);
-      const insert = database.prepare(
-        'REPLACE INTO scores (score_set, rollout, scores, error) VALUES (?, ?, ?, ?)',
+      const earlier = database.prepare<[unknown, string], ResultRow>(
+        'SELECT * FROM scores WHERE score_set = ? AND rollout = ?',
       );
-      for (const { rollout, scores, error } of results)
-        insert.run(id, rollout, scores ? JSON.stringify(scores) : null, error ?? null);
+      const remove = database.prepare('DELETE FROM scores WHERE seq = ?');
+      const insert = database.prepare(
+        'INSERT INTO scores (score_set, rollout, images, scores, error) VALUES (?, ?, ?, ?, ?)',
+      );
+      for (const result of results) {
+        const { rollout, imageDigest = '', scores, error = null } = result;
+        const replaced = replacedBy(result, earlier.all(id, rollout).map(resultOf));
+        if (!replaced) continue;
+        for (const { seq } of replaced) remove.run(seq);
+        insert.run(id, rollout, imageDigest, scores ? JSON.stringify(scores) : null, error);
+      }
     });
   }
 
@@ -86,28 +99,29 @@ export class ScoreBook {
     });
   }
 
-  /** What each score set says of one rollout. */
-  scoresOf(rollout: RolloutId): ({ set: ScoreSet } & ScoreOutcome)[] {
+  /** What each score set says of one rollout, oldest result first. */
+  scoresOf(rollout: RolloutId): { set: ScoreSet; results: ScoreResult[] }[] {
     const query = 'SELECT * FROM scores WHERE rollout = ? ORDER BY seq';
     const rows = this.file.read((database) =>
-      database.prepare<[string], OutcomeRow & { score_set: number }>(query).all(rollout),
+      database.prepare<[string], ResultRow & { score_set: number }>(query).all(rollout),
     );
     if (!rows?.length) return [];
-    return this.setRows().flatMap((set) =>
-      rows.filter((row) => row.score_set === set.id).map((row) => ({ set: setOf(set), ...outcomeOf(row) })),
-    );
+    return this.setRows()
+      .map((set) => ({
+        set: setOf(set),
+        results: rows.filter((row) => row.score_set === set.id).map(resultOf),
+      }))
+      .filter(({ results }) => results.length > 0);
   }
 
   /** A set's results that were stored after `seq`, in order. Paging keeps the file unlocked for a running scorer. */
   page(key: string, seq: number): ({ seq: number } & RolloutScores)[] {
-    const query = `SELECT seq, rollout, scores, error FROM scores
+    const query = `SELECT seq, rollout, images, scores, error FROM scores
       WHERE seq > ? AND score_set = (SELECT id FROM score_sets WHERE key = ?) ORDER BY seq LIMIT 5000`;
     const rows = this.file.read((database) =>
-      database
-        .prepare<[number, string], OutcomeRow & { seq: number; rollout: RolloutId }>(query)
-        .all(seq, key),
+      database.prepare<[number, string], ResultRow & { rollout: RolloutId }>(query).all(seq, key),
     );
-    return (rows ?? []).map((row) => ({ seq: row.seq, rollout: row.rollout, ...outcomeOf(row) }));
+    return (rows ?? []).map((row) => ({ rollout: row.rollout, ...resultOf(row) }));
   }
 
   private setRows(): SetRow[] {

@@ -10,6 +10,7 @@ import { evaluateFilter, type Matches } from '../filter/evaluate';
 import { sortFor } from '../filter/vocabulary';
 import { chosenScoreSet } from '../score-choice';
 import { questionPreview } from './question-preview';
+import { shownScores } from './shown-scores';
 import { unlessProjectFails } from '../project-failure';
 
 const partialMilliseconds = 300;
@@ -91,7 +92,8 @@ export class Listing {
   }
 }
 
-function listItem({ corpus, workbench, options }: Dataset, row: number, scoreSet?: string): ListItem {
+function listItem(dataset: Dataset, row: number, scoreSet?: string): ListItem {
+  const { corpus, workbench, options } = dataset;
   const { project, annotator, settings } = workbench;
   const rollout = corpus.read(row);
   const id = rolloutId(rollout);
@@ -113,7 +115,7 @@ function listItem({ corpus, workbench, options }: Dataset, row: number, scoreSet
   const model =
     scoreSet === undefined
       ? undefined
-      : project.scores.scoresOf(id).find(({ set }) => set.key === scoreSet)?.scores;
+      : shownScores(dataset, row, id).find(({ set }) => set.key === scoreSet)?.scores;
   return {
     ...item,
     bis,

@@ -13,6 +13,7 @@ import { visibleMarks } from '../labels/editing';
 import { chosenScoreSet } from '../score-choice';
 import { unlessProjectFails } from '../project-failure';
 import { rememberShown } from './shown-rollouts';
+import { shownScores } from './shown-scores';
 
 function bisView(corpus: Corpus, row: number, alpha: number): RolloutView['bis'] {
   const value = corpus.bis(row, alpha);
@@ -59,9 +60,10 @@ export function rolloutView(dataset: Dataset, row: number, forceBlind = false): 
 
   const scores = unlessProjectFails(() => {
     const chosen = chosenScoreSet(dataset);
-    return workbench.project.scores
-      .scoresOf(id)
-      .map((entry) => ({ ...entry, chosen: entry.set.key === chosen?.key }));
+    return shownScores(dataset, row, id).map((entry) => ({
+      ...entry,
+      chosen: entry.set.key === chosen?.key,
+    }));
   });
   const chosenScores = scores?.find((entry) => entry.chosen)?.scores;
   return {

@@ -38,14 +38,11 @@ async function fileJudge(dataset: Dataset, file: string, job: Job): Promise<Judg
   const sets = await readScoreFiles([file], dataset, job, { skipUnmatched: true });
   if (sets.length > 1)
     throw new UserError(`${file} holds ${sets.length} score sets. Import it, and name one of them.`);
-  const { ids } = await dataset.content(job);
+  const { rowResults } = await import('../scoring/score-files');
+  const rows = corpus.allRows();
+  const { resultOf } = await rowResults(dataset, sets[0], rows, job);
   const scores = new Float64Array(corpus.stepCount).fill(NaN);
-  for (const [id, result] of sets[0].results) {
-    for (const row of ids.rowsOf(id)) {
-      if (result.scores?.length === corpus.columns.steps[row])
-        scores.set(result.scores, corpus.stepStart[row]);
-    }
-  }
+  for (const row of rows) scores.set(resultOf(row)?.scores ?? [], corpus.stepStart[row]);
   return { name: sets[0].set.name, scoreOf: (step) => scores[step] };
 }
 

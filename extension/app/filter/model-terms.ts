@@ -54,6 +54,11 @@ export const modelFilters: FilterFeature = {
     disagree('mc-zero', 'MC is zero and the model positive: perhaps a hard problem or a wrong reference'),
     state('scored', 'The model has scored the rollout', scoreStates.scored),
     state('score-error', 'The model could not score the rollout', scoreStates.failed),
+    state(
+      'score-stale',
+      'The model scored the rollout with another image than it has now',
+      scoreStates.stale,
+    ),
     {
       field: 'model',
       help: "The model's score of a step",

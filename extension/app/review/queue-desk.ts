@@ -6,6 +6,7 @@ import { suspicionReasons } from '../../domain/review/suspicion';
 import type { RolloutId } from '../../domain/rollout';
 import type { QueueStop } from '../../protocol/review-views';
 import { rolloutView } from '../browse/rollout-view';
+import { checkShownImages } from '../browse/shown-scores';
 import type { Dataset } from '../dataset';
 import { editMarks, visibleMarks } from '../labels/editing';
 import { queueById, queuesOf } from './queue-files';
@@ -43,6 +44,19 @@ export function stopAt(dataset: Dataset, queue: Queue, position: number): QueueS
   // The later steps end in the final answer, which hints at the MC score.
   const steps = view.steps.slice(0, step + 1);
   return { view: { ...view, steps, marks: marksIn(dataset, queue, view.id) }, step, reasons: [] };
+}
+
+/** A Hunt shows model scores, which must be of the images that it shows. */
+export async function checkedStopAt(
+  dataset: Dataset,
+  queue: Queue,
+  position: number,
+  job: Job,
+): Promise<QueueStop | undefined> {
+  const stop = stopAt(dataset, queue, position);
+  if (!stop?.view.scores?.length) return stop;
+  await checkShownImages(dataset, [stop.view.row], job);
+  return stopAt(dataset, queue, position);
 }
 
 /** Returns the marks that the queue may show, once the edit is on the disk. */

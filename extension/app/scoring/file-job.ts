@@ -7,7 +7,15 @@ import type { RolloutScores, ScoreSet } from '../../domain/score-set';
 import { scoreLine } from '../../formats/score-lines';
 import { checkOutput, writeAtomically } from '../../platform/atomic-file';
 import type { Dataset } from '../dataset';
-import { addResult, readScoreLines, scoreFileChunks, type ScoreFormat, type SetResults } from './score-files';
+import {
+  addResult,
+  readScoreLines,
+  rowResults,
+  scoreFileChunks,
+  type RowResults,
+  type ScoreFormat,
+  type SetResults,
+} from './score-files';
 import type { ScoreSink } from './tally';
 
 export interface FileTarget {
@@ -23,7 +31,7 @@ export interface FileJob {
   finish: () => Promise<void>;
 }
 
-/** Running a finished shard again is no error, and only retries its failures. Any other file is left alone. */
+/** Running a finished shard again is no error, and scores only its failures and changed images. Any other file is left alone. */
 async function earlierOutput({ out, format, force }: FileTarget, job: Job): Promise<Map<string, SetResults>> {
   const sets = new Map<string, SetResults>();
   if (!out || force || !existsSync(out)) return sets;
@@ -55,6 +63,7 @@ export async function startFileJob(
   for (const path of out && journal ? [out, journal] : []) checkOutput(path, { inputs, force: true });
   const sets = await earlierOutput(target, job);
   let kept: SetResults;
+  let current: RowResults;
 
   return {
     async openSink(set) {
@@ -71,13 +80,17 @@ export async function startFileJob(
       // A kill may have cut the journal's last line.
       if (journal && existsSync(journal))
         await readScoreLines({ path: journal, linesPath: journal }, sets, job, { lenient: true });
-      kept = { set, results: sets.get(set.key)?.results ?? new Map<RolloutId, RolloutScores>() };
+      kept = { set, results: sets.get(set.key)?.results ?? new Map<RolloutId, RolloutScores[]>() };
+      current = await rowResults(dataset, kept, rows, job);
       if (journal) {
         mkdirSync(dirname(journal), { recursive: true });
         appendFileSync(journal, '\n');
       }
       return {
-        isScored: (row) => kept.results.get(ids.at(row))?.scores !== undefined,
+        storedSet: () => set,
+        isScored: (row) => current.resultOf(row)?.scores !== undefined,
+        isStale: current.isStale,
+        hasDigest: (row) => current.resultOf(row)?.imageDigest !== undefined,
         save(results) {
           for (const result of results) addResult(kept, result);
           if (journal) appendFileSync(journal, results.map((result) => scoreLine(set, result)).join(''));
@@ -85,7 +98,7 @@ export async function startFileJob(
       };
     },
     async finish() {
-      const chunks = scoreFileChunks(corpus, ids, rows, kept, format);
+      const chunks = scoreFileChunks(corpus, rows, kept.set, current, format);
       if (out) await writeAtomically(out, chunks);
       else for (const chunk of chunks) target.print(chunk);
       if (journal) rmSync(journal, { force: true });

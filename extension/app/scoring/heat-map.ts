@@ -2,7 +2,7 @@ import { disagreementOf } from '../../domain/disagreement';
 import type { Job } from '../../domain/job';
 import type { HeatMap } from '../../protocol/calls/scoring';
 import type { Dataset } from '../dataset';
-import { modelColumns, scoreStates } from '../model-scores';
+import { countRows, modelColumns, scoreStates } from '../model-scores';
 import { chosenScoreSet } from '../score-choice';
 
 /** Zero has a column of its own, since it alone is MC's negative. The others are eighths. */
@@ -21,7 +21,8 @@ export async function heatMap(dataset: Dataset, job: Job): Promise<HeatMap | und
   const set = chosenScoreSet(dataset);
   if (!set) return undefined;
   const { corpus, options } = dataset;
-  const { score, state } = await modelColumns(dataset, set.key, job);
+  const columns = await modelColumns(dataset, set.key, job);
+  const { score } = columns;
   const counts = new Uint32Array((mcBins + 1) * modelBins);
   const disagreements = { 'mc-positive': 0, 'mc-zero': 0 };
   let steps = 0;
@@ -35,11 +36,11 @@ export async function heatMap(dataset: Dataset, job: Job): Promise<HeatMap | und
     if (direction) disagreements[direction]++;
     steps++;
   }
-  const rowsIn = (wanted: number): number => state.reduce((sum, each) => sum + Number(each === wanted), 0);
   return {
     set,
-    scored: rowsIn(scoreStates.scored),
-    failed: rowsIn(scoreStates.failed),
+    scored: countRows(columns, scoreStates.scored),
+    failed: countRows(columns, scoreStates.failed),
+    stale: countRows(columns, scoreStates.stale),
     steps,
     disagreements,
     cells: Array.from(counts, (count, at) => {

@@ -1,5 +1,6 @@
 import type { ContentIndex } from '../../corpus/content-index';
 import { loadImage } from '../../corpus/images/image-bytes';
+import type { ImageFile } from '../../corpus/images/places';
 import type { RolloutId } from '../../domain/rollout';
 import type { Batch } from '../../protocol/scorer-child';
 import type { Dataset } from '../dataset';
@@ -62,21 +63,24 @@ export class WaitingRows {
 
 /** Reads rows of one question. Gives the cause where one of its images cannot be had. */
 export async function readBatch(
-  { corpus, images: finder }: Dataset,
+  { corpus, images: finder, imageDigests }: Dataset,
   rows: number[],
   withImages: boolean,
-): Promise<Batch | string> {
+): Promise<(Batch & { imageDigest?: string }) | string> {
   const rollouts = rows.map((row) => corpus.read(row));
   const [first] = rollouts;
   const images: Uint8Array[] = [];
+  const files: ImageFile[] = [];
   for (const [index, path] of withImages ? first.images.entries() : []) {
     const found = await finder.find(first, index, corpus.fileOf(rows[0]));
     const image = 'file' in found ? await loadImage(found.file) : found;
     if ('cause' in image) return `The image ${path} cannot be used. ${image.cause}`;
     images.push(image.bytes);
+    if ('file' in found) files.push(found.file);
   }
   return {
     images,
+    imageDigest: withImages ? imageDigests.record(rows, first, files, images) : undefined,
     rollouts: rollouts.map(({ question, steps }) => ({ question, steps: steps.map(({ text }) => text) })),
   };
 }

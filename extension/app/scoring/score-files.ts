@@ -2,11 +2,12 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Corpus } from '../../corpus/corpus';
-import type { KeyColumn } from '../../corpus/key-column';
 import { placeIn, type SourceFile } from '../../corpus/source-files';
 import { messageOf, UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { RolloutId } from '../../domain/rollout';
+import type { ScoreExport } from '../../domain/score-export';
+import { currentResult, describeStale, isStale, replacedBy } from '../../domain/score-results';
 import type { RolloutScores, ScoreSet } from '../../domain/score-set';
 import { checkFormatVersion } from '../../domain/stored-format';
 import { bisPredictionEntry } from '../../formats/bis-predictions';
@@ -23,12 +24,36 @@ export type ScoreFormat = 'jsonl' | 'bis-eval';
 
 export interface SetResults {
   set: ScoreSet;
-  results: Map<RolloutId, RolloutScores>;
+  /** Oldest first. */
+  results: Map<RolloutId, RolloutScores[]>;
 }
 
-/** An error never replaces a score, so files can be merged in any order. */
 export function addResult({ results }: SetResults, result: RolloutScores): void {
-  if (result.scores || !results.get(result.rollout)?.scores) results.set(result.rollout, result);
+  const earlier = results.get(result.rollout) ?? [];
+  const replaced = replacedBy(result, earlier);
+  if (replaced) results.set(result.rollout, earlier.filter((old) => !replaced.includes(old)).concat(result));
+}
+
+/** A set's results for rows, by the images that those have now. It follows what is added to the set later. */
+export interface RowResults {
+  resultOf: (row: number) => RolloutScores | undefined;
+  isStale: (row: number) => boolean;
+}
+
+export async function rowResults(
+  dataset: Dataset,
+  { results }: SetResults,
+  rows: Uint32Array,
+  job: Job,
+): Promise<RowResults> {
+  const { imageDigests } = dataset;
+  const { ids } = await dataset.content(job);
+  const withImages = rows.filter((row) => results.get(ids.at(row))?.some(({ imageDigest }) => imageDigest));
+  await imageDigests.check(Array.from(withImages), job).finally(() => imageDigests.save());
+  return {
+    resultOf: (row) => currentResult(results.get(ids.at(row)), imageDigests.of(row)),
+    isStale: (row) => isStale(results.get(ids.at(row)), imageDigests.of(row)),
+  };
 }
 
 export type ScoreSource = Omit<SourceFile, 'name'>;
@@ -77,13 +102,13 @@ const rowsInChunk = 1000;
 /** The text of a score file, in the data set's order. The evaluator's format has an entry for every row. */
 export function* scoreFileChunks(
   corpus: Corpus,
-  ids: KeyColumn,
   rows: Uint32Array,
-  { set, results }: SetResults,
+  set: ScoreSet,
+  { resultOf }: RowResults,
   format: ScoreFormat,
 ): Iterable<string> {
   const textOf = (row: number, at: number): string => {
-    const result = results.get(ids.at(row));
+    const result = resultOf(row);
     const source = corpus.sourceOf(row);
     if (format === 'jsonl')
       return result ? scoreLine(set, result, { source, line: corpus.columns.line[row] }) : '';
@@ -113,19 +138,21 @@ export async function storedResults({ project }: Workbench, set: ScoreSet, job: 
   return stored;
 }
 
-/** Writes the project's scores of one set for a data set. Gives the number of scored rollouts. */
+/** Writes the project's scores of one set for a data set. */
 export async function exportScores(
   dataset: Dataset,
   set: ScoreSet,
   { out, format }: { out: string; format: ScoreFormat },
   job: Job,
-): Promise<number> {
+): Promise<ScoreExport> {
   const { corpus, workbench } = dataset;
   checkOutput(out, { inputs: dataset.inputs, force: true });
   if (!(await covers(dataset, set, job))) throw new UserError(`${set.name} has no scores for this data set.`);
-  const { ids } = await dataset.content(job);
-  const stored = await storedResults(workbench, set, job);
   const rows = corpus.allRows();
-  await writeAtomically(out, scoreFileChunks(corpus, ids, rows, stored, format));
-  return rows.filter((row) => stored.results.get(ids.at(row))?.scores).length;
+  const results = await rowResults(dataset, await storedResults(workbench, set, job), rows, job);
+  const rollouts = rows.filter((row) => results.resultOf(row)?.scores).length;
+  const stale = rollouts < rows.length ? rows.filter(results.isStale).length : 0;
+  if (rollouts === 0 && stale > 0) throw new UserError(describeStale(stale, set.name));
+  await writeAtomically(out, scoreFileChunks(corpus, rows, set, results, format));
+  return { set, rollouts, stale };
 }

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
+import { currentResult } from '../../domain/score-results';
 import type { RolloutScores } from '../../domain/score-set';
 import { quotedNames, setNamed } from '../../domain/score-set-names';
 import type { ImportedSet, ScoreImport } from '../../domain/import-report';
@@ -11,7 +12,7 @@ import type { Dataset } from '../dataset';
 import { findScoreSet } from '../score-choice';
 import type { Workbench } from '../workbench';
 import { ImportQuestion } from './import-question';
-import { addResult, storedResults } from './score-files';
+import { addResult, storedResults, type SetResults } from './score-files';
 import { readScoreFiles, type ReadSet } from './score-reading';
 import { checkedSetName, checkNameIsFree } from './set-editing';
 
@@ -27,6 +28,11 @@ export interface ImportOptions {
 /** Short transactions leave room for labels and for a running scorer. */
 const resultsInTransaction = 5000;
 
+/** One for each rollout. */
+function latestResults({ results }: SetResults): RolloutScores[] {
+  return [...results.values()].flatMap((each) => currentResult(each) ?? []);
+}
+
 function conflicts(one: RolloutScores | undefined, other: RolloutScores | undefined): boolean {
   return !!one?.scores && !!other?.scores && !isDeepStrictEqual(one.scores, other.scores);
 }
@@ -38,8 +44,8 @@ function joined([first, ...others]: ReadSet[]): ReadSet {
       throw new UserError(
         `These files hold several score sets (${quotedNames([first, ...others].map(({ set }) => set))}), so one name cannot be given to them. Import them apart.`,
       );
-    for (const result of results.values()) {
-      if (conflicts(first.results.get(result.rollout), result))
+    for (const result of [...results.values()].flat()) {
+      if (conflicts(currentResult(first.results.get(result.rollout)), result))
         throw new UserError(
           `${matched.origin} gives the rollout ${result.rollout} other scores than an earlier file does. Import the files under different names. Nothing was imported.`,
         );
@@ -66,12 +72,13 @@ function underName(workbench: Workbench, read: ReadSet, name: string): ReadSet {
 /** Says what storing would do, and refuses what the options do not allow. */
 async function checkImport(
   workbench: Workbench,
-  { set, results, matched }: ReadSet,
+  read: ReadSet,
   dataset: Dataset | undefined,
   { force }: ImportOptions,
   job: Job,
 ): Promise<ImportedSet> {
-  const all = [...results.values()];
+  const { set, results, matched } = read;
+  const all = latestResults(read);
   const failed = all.filter(({ scores }) => !scores).length;
   if (matched && failed === all.length)
     throw new UserError(
@@ -84,8 +91,8 @@ async function checkImport(
       `The scores of ${set.name} match no rollout of this data set: they were made from other questions, image paths or steps. Nothing was imported.`,
     );
   // A set in our own format is one model's, whose shards may come in any order and more than once.
-  const before = matched ? [...(await storedResults(workbench, set, job)).results.values()] : [];
-  const replaced = before.filter((old) => conflicts(old, results.get(old.rollout))).length;
+  const before = matched ? latestResults(await storedResults(workbench, set, job)) : [];
+  const replaced = before.filter((old) => conflicts(old, currentResult(results.get(old.rollout)))).length;
   if (replaced > 0 && !force)
     throw new ImportQuestion(
       'force',
@@ -97,17 +104,10 @@ async function checkImport(
 }
 
 async function store({ project }: Workbench, { set, results, matched }: ReadSet, job: Job): Promise<void> {
-  const hasScore = (rollout: string): boolean =>
-    project.scores.scoresOf(rollout).some((old) => old.set.key === set.key && old.scores);
-  const all = [...results.values()];
+  const all = [...results.values()].flat();
   for (let done = 0; done < all.length; done += resultsInTransaction, await nextTurn()) {
     job.report({ stage: 'Storing', done, total: all.length });
-    const part = all.slice(done, done + resultsInTransaction);
-    project.scores.save(
-      set,
-      part.filter(({ rollout, scores }) => scores ?? !hasScore(rollout)),
-      matched?.origin,
-    );
+    project.scores.save(set, all.slice(done, done + resultsInTransaction), matched?.origin);
   }
 }
 

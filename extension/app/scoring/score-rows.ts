@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf, UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { RolloutId } from '../../domain/rollout';
-import type { ScoreSet } from '../../domain/score-set';
+import type { ScoreResult, ScoreSet } from '../../domain/score-set';
 import type { ScoringReport } from '../../domain/scoring-report';
 import { formatCount } from '../../domain/wording';
 import type { Scorer } from '../../scorer/backend';
@@ -32,6 +32,11 @@ interface Run {
 
 const maxCrashesInARow = 3;
 
+/** An error is of the images that are there now, so that it is not passed over for the scores of others. */
+function failure({ imageDigests }: Dataset, { seesImages }: Scorer, row: number, error: string): ScoreResult {
+  return { error, imageDigest: seesImages ? imageDigests.of(row) : undefined };
+}
+
 /** Gives the cause if the scorer's process ended, and then records nothing. */
 async function scoreQuestion(
   { dataset, tally, signal, showProgress }: Run,
@@ -43,18 +48,23 @@ async function scoreQuestion(
   if (typeof batch === 'string') {
     tally.record(
       rows,
-      rows.map(() => ({ error: batch })),
+      rows.map((row) => failure(dataset, scorer, row, batch)),
       urgent,
     );
     // Thousands of missing images in a row must not hold up the thread.
     await nextTurn();
   } else {
+    const { imageDigest, ...inputs } = batch;
     try {
-      const { outcomes, transparent } = await waitFor(scorer.score({ ...batch, urgent }), signal);
+      const { outcomes, transparent } = await waitFor(scorer.score({ ...inputs, urgent }), signal);
       if (transparent) tally.counts.transparent += rows.length;
       if (!seesImages && dataset.corpus.read(rows[0]).images.length > 0)
         tally.counts.unseenImages += rows.length;
-      tally.record(rows, outcomes, urgent);
+      tally.record(
+        rows,
+        outcomes.map((outcome) => ({ ...outcome, imageDigest })),
+        urgent,
+      );
     } catch (error) {
       if (scorer.alive || signal.aborted) throw error;
       return messageOf(error);
@@ -88,14 +98,27 @@ async function scoreThroughCrashes(run: Run, getScorer: () => Promise<Scorer>): 
     for (const row of lost) {
       const error = await scoreQuestion(run, await getScorer(), { rows: [row], urgent: false });
       crashes = error ? crashes + 1 : 0;
-      if (error) run.tally.record([row], [{ error }]);
+      if (error) run.tally.record([row], [failure(run.dataset, scorer, row, error)]);
       if (crashes >= maxCrashesInARow)
         throw new UserError(`${error} It did so on ${crashes} rollouts in a row.`);
     }
   }
 }
 
-/** Scores the rows that have no score yet. What was done before a failure or a cancel is kept. */
+/** Scores that do not say which images they are of are made again, where the model reads any. */
+async function rowsToScore(
+  { imageDigests }: Dataset,
+  rows: Uint32Array,
+  sink: ScoreSink,
+  { seesImages }: Scorer,
+  job: Job,
+): Promise<Uint32Array> {
+  const unproven = (row: number): boolean => seesImages && sink.isScored(row) && !sink.hasDigest(row);
+  await imageDigests.learn(Array.from(rows.filter(unproven)), job);
+  return rows.filter((row) => !sink.isScored(row) || (imageDigests.of(row) !== undefined && unproven(row)));
+}
+
+/** Scores the rows that have no score for their images yet. What was done before a failure or a cancel is kept. */
 export function scoreRows(
   dataset: Dataset,
   keeper: ScorerKeeper,
@@ -106,8 +129,10 @@ export function scoreRows(
     const content = await dataset.content(job);
     const scorer = await getScorer();
     const [set, device] = [scoreSetOf(keeper.backend, scorer), scorer.device.name];
+    await dataset.imageDigests.recheck(task.rows, job);
     const sink = await task.openSink(set, scorer);
-    const rows = task.rows.filter((row) => !sink.isScored(row));
+    const rows = await rowsToScore(dataset, task.rows, sink, scorer, job);
+    const stale = rows.filter((row) => sink.isStale(row)).length;
     const waiting = new WaitingRows(dataset, content, rows);
     const tally = new Tally(dataset.corpus, content, sink);
     const showProgress = (): void => {
@@ -122,8 +147,12 @@ export function scoreRows(
     await scoreThroughCrashes(
       { dataset, tally, signal: job.signal, nextQuestion, showProgress },
       getScorer,
-    ).finally(() => tally.save());
+    ).finally(() => {
+      tally.save();
+      return dataset.imageDigests.save();
+    });
     const seconds = (Date.now() - started) / 1000;
-    return { set, device, earlier: task.rows.length - rows.length, ...tally.counts, seconds };
+    const earlier = task.rows.length - rows.length;
+    return { set: sink.storedSet(), device, earlier, stale, ...tally.counts, seconds };
   });
 }

@@ -1,12 +1,18 @@
 import type { ContentIndex } from '../../corpus/content-index';
 import type { Corpus } from '../../corpus/corpus';
 import { placeIn } from '../../corpus/source-files';
-import type { RolloutScores, ScoreOutcome } from '../../domain/score-set';
+import type { RolloutScores, ScoreResult, ScoreSet } from '../../domain/score-set';
 import type { ScoringReport } from '../../domain/scoring-report';
 
 /** Where a job keeps its results, and learns what an earlier job has done. */
 export interface ScoreSink {
+  /** Under the name that the user may have given it. */
+  storedSet: () => ScoreSet;
   isScored: (row: number) => boolean;
+  /** Whether the row has scores only for other images. */
+  isStale: (row: number) => boolean;
+  /** Whether the row's scores say which images they are of. */
+  hasDigest: (row: number) => boolean;
   save: (results: RolloutScores[]) => void;
 }
 
@@ -15,7 +21,7 @@ const listedFailures = 5;
 
 /** Counts a job's results, and saves them at most once a second, since a GPU gives hundreds in that time. */
 export class Tally {
-  readonly counts: Omit<ScoringReport, 'set' | 'device' | 'earlier' | 'seconds'> = {
+  readonly counts: Omit<ScoringReport, 'set' | 'device' | 'earlier' | 'stale' | 'seconds'> = {
     scored: 0,
     failed: 0,
     failures: [],
@@ -31,7 +37,7 @@ export class Tally {
     private readonly sink: ScoreSink,
   ) {}
 
-  record(rows: number[], outcomes: ScoreOutcome[], urgent = false): void {
+  record(rows: number[], outcomes: ScoreResult[], urgent = false): void {
     const { corpus, counts } = this;
     rows.forEach((row, at) => {
       const { error } = outcomes[at];

@@ -6,7 +6,7 @@ import type { ThresholdRule } from '../../domain/evaluation/thresholds';
 import { maxSeed } from '../../domain/random';
 import { parseFraction } from '../../domain/wording';
 import { inContext, type CliContext } from '../context';
-import { numberOption, subcommand, type CommonOptions } from '../options';
+import { numberOption, subcommand, withImagesOption, type CommonOptions } from '../options';
 import { print } from '../output';
 
 interface EvalOptions extends CommonOptions {
@@ -50,10 +50,12 @@ async function runEvaluation(
 }
 
 export function addEvalCommand(program: Command): void {
-  subcommand(
-    program,
-    'eval <paths...>',
-    "judge the BIS evaluator's predictions file, or a data set's scores, against human labels",
+  withImagesOption(
+    subcommand(
+      program,
+      'eval <paths...>',
+      "judge the BIS evaluator's predictions file, or a data set's scores, against human labels",
+    ),
   )
     .option('--threshold <rule>', 'a number, cross-validated, or tuned-on-test', thresholdOption, 0.5)
     .option(

@@ -2,12 +2,14 @@ import type { Command } from 'commander';
 import { rolloutId } from '../../corpus/identity';
 import { formatCount, plural } from '../../domain/wording';
 import { inContext } from '../context';
-import { numberOption, subcommand, type CommonOptions } from '../options';
+import { numberOption, subcommand, withImagesOption, type CommonOptions } from '../options';
 import { print, textTable } from '../output';
 import { scoresOption, type ScoresOption } from '../score-options';
 
 export function addListCommand(program: Command): void {
-  subcommand(program, 'list <paths...>', 'count the rollouts that match a filter, and show the first')
+  withImagesOption(
+    subcommand(program, 'list <paths...>', 'count the rollouts that match a filter, and show the first'),
+  )
     .option('--where <filter>', 'a filter, as in the editor', '')
     .addOption(scoresOption('the score set that --where reads'))
     .option('--limit <count>', 'how many to show', numberOption(0, Infinity, { whole: true }), 20)

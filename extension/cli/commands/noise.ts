@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { UserError } from '../../domain/errors';
 import { defaultSettings } from '../../manifest';
 import { inContext } from '../context';
-import { numberOption, subcommand, type CommonOptions } from '../options';
+import { numberOption, subcommand, withImagesOption, type CommonOptions } from '../options';
 import { print } from '../output';
 import { scoresOption, type ScoresOption } from '../score-options';
 
@@ -17,10 +17,12 @@ interface NoiseOptions extends CommonOptions, ScoresOption {
 }
 
 export function addNoiseCommand(program: Command): void {
-  subcommand(
-    program,
-    'noise <paths...>',
-    "how often a data set's MC labels are wrong, from its Estimate queues",
+  withImagesOption(
+    subcommand(
+      program,
+      'noise <paths...>',
+      "how often a data set's MC labels are wrong, from its Estimate queues",
+    ),
   )
     .option('--source <name>', 'give the figures for one source')
     .addOption(scoresOption('the score set that is set against MC and the labels'))

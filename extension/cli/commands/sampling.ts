@@ -145,10 +145,12 @@ function addRemeasure(program: Command): void {
 }
 
 function addBestOfN(program: Command): void {
-  subcommand(
-    program,
-    'best-of-n <paths...>',
-    "give the accuracy of choosing the best-scored of a question's N candidates",
+  withImagesOption(
+    subcommand(
+      program,
+      'best-of-n <paths...>',
+      "give the accuracy of choosing the best-scored of a question's N candidates",
+    ),
   )
     .option(
       '--scores <name>',

@@ -6,11 +6,12 @@ import { importScores, type ImportOptions } from '../../app/scoring/score-import
 import { deleteScoreSets, renameScoreSet } from '../../app/scoring/set-editing';
 import { UserError } from '../../domain/errors';
 import { describeScoreImport } from '../../domain/import-report';
-import { formatCount, plural } from '../../domain/wording';
+import { describeScoreExport } from '../../domain/score-export';
+import { formatCount } from '../../domain/wording';
 import { checkOutput } from '../../platform/atomic-file';
 import { checkDatabaseSupport } from '../../store/connection';
 import { inContext } from '../context';
-import { subcommand, type CommonOptions } from '../options';
+import { subcommand, withImagesOption, type CommonOptions } from '../options';
 import { print, warn } from '../output';
 import {
   scoreFormatOption,
@@ -48,8 +49,8 @@ function exportSet(
     const dataset = await open(paths, options.scores ?? options.set);
     checkOutput(out, { inputs: dataset.inputs, force });
     const set = await requireScoreSet(dataset, job);
-    const rollouts = await exportScores(dataset, set, { out, format }, job);
-    print(options, { set, rollouts }, `Wrote the scores of ${plural(rollouts, 'rollout')} by ${set.name}.`);
+    const written = await exportScores(dataset, set, { out, format }, job);
+    print(options, written, describeScoreExport(written));
   });
 }
 
@@ -99,7 +100,7 @@ export function addScoresCommands(program: Command): void {
     .option('--skip-unmatched', 'leave out lines whose id is not in the data set')
     .option('--force', 'replace scores that the set of this name has for the same rollouts')
     .action(importFiles);
-  subcommand(scores, 'export <paths...>', "write a data set's stored scores to a file")
+  withImagesOption(subcommand(scores, 'export <paths...>', "write a data set's stored scores to a file"))
     .requiredOption('--out <file>', 'the file to write')
     .addOption(scoresOption('the score set to write'))
     .addOption(new Option('--set <name-or-key>', 'the same as --scores').conflicts('scores'))

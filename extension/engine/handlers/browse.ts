@@ -1,12 +1,15 @@
+import type { Listing } from '../../app/browse/listing';
 import { findProblems } from '../../app/browse/problems';
 import { findRow, rolloutView } from '../../app/browse/rollout-view';
 import { seekStep } from '../../app/browse/seek';
 import { shownRollout } from '../../app/browse/shown-rollouts';
+import { checkShownImages } from '../../app/browse/shown-scores';
 import { chooseOnlyScoreSet, summarise } from '../../app/browse/summary';
 import type { Dataset } from '../../app/dataset';
 import { questionKey } from '../../corpus/identity';
 import { loadImage } from '../../corpus/images/image-bytes';
 import { UserError } from '../../domain/errors';
+import type { Job } from '../../domain/job';
 import type { browseCalls, RolloutRef } from '../../protocol/calls/browse';
 import { listPageSize } from '../../protocol/views';
 import type { CallContext, EngineFeature } from '../feature';
@@ -24,6 +27,10 @@ async function locate(ref: RolloutRef, context: CallContext): Promise<[Dataset, 
       'That rollout is no longer in this data set. Its labels are kept, and listed under Problems.',
     );
   return [dataset, row];
+}
+
+function checkListed({ dataset, rows }: Listing, start: number, count: number, job: Job): Promise<void> {
+  return checkShownImages(dataset, rows.subarray(start, start + count), job);
 }
 
 export const browseFeature: EngineFeature<typeof browseCalls> = {
@@ -45,6 +52,7 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
 
     async 'list.query'({ find, ...query }, { live, job }) {
       const listing = await live.query(query, job.signal);
+      await checkListed(listing, 0, listPageSize, job);
       const indexed = listing.dataset === live.current && (live.isWhole || live.stopped);
       // A remembered rollout may lie beyond the rows so far, and identifying those would slow the indexing.
       const reachable = find && (indexed || (find.row ?? Infinity) < listing.dataset.corpus.rowCount);
@@ -58,8 +66,13 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
         position: position < 0 ? undefined : position,
       };
     },
-    'list.page': ({ start, count }, { live }) => live.listing.page(start, count),
-    'list.stop'({ position }, { live: { listing } }) {
+    async 'list.page'({ start, count }, { live, job }) {
+      await checkListed(live.listing, start, count, job);
+      return live.listing.page(start, count);
+    },
+    async 'list.stop'({ position }, { live, job }) {
+      await checkListed(live.listing, position, 1, job);
+      const { listing } = live;
       const row = listing.rows.at(position);
       return row === undefined
         ? undefined
@@ -67,7 +80,11 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
     },
     'list.seek': (from, { live, job }) => seekStep(live.listing, from, job),
 
-    'rollout.view': async ({ blind, ...ref }, context) => rolloutView(...(await locate(ref, context)), blind),
+    async 'rollout.view'({ blind, ...ref }, context) {
+      const [dataset, row] = await locate(ref, context);
+      if (!blind) await checkShownImages(dataset, [row], context.job);
+      return rolloutView(dataset, row, blind);
+    },
     async 'rollout.image'({ id, index }, context) {
       const { rollout, file } = shownRollout(id);
       if (index >= rollout.images.length) throw new UserError('The rollout has no such image.');

@@ -3,7 +3,7 @@ import { correctionRuleOf, exportPatch, previewCorrections } from '../../app/rev
 import { planEstimate, startEstimate } from '../../app/review/estimate-queue';
 import { startHunt } from '../../app/review/hunt-queue';
 import { noiseReport } from '../../app/review/noise-report';
-import { answerInQueue, openQueue, positionOf, stopAt } from '../../app/review/queue-desk';
+import { answerInQueue, checkedStopAt, openQueue, positionOf } from '../../app/review/queue-desk';
 import { deleteQueue, queueById } from '../../app/review/queue-files';
 import { summariseQueue, summariseQueues } from '../../app/review/queue-progress';
 import { subsetNoise } from '../../app/review/subset-noise';
@@ -45,7 +45,7 @@ export const reviewFeature: EngineFeature<typeof reviewCalls> = {
     'review.progress': async ({ queue, after }, context) =>
       summariseQueue(...(await opened(queue, context)), after),
     'review.stop': async ({ queue, position }, context) =>
-      stopAt(...(await opened(queue, context)), position),
+      checkedStopAt(...(await opened(queue, context)), position, context.job),
     'review.locate': async ({ queue, rollout, step }, context) =>
       positionOf(...(await opened(queue, context)), rollout, step),
     async 'review.answer'({ queue, rollout, edits }, context) {

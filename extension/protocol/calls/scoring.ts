@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Disagreement } from '../../domain/disagreement';
 import type { ScoreImport } from '../../domain/import-report';
+import type { ScoreExport } from '../../domain/score-export';
 import type { ListedScoreSet, ScoreSet } from '../../domain/score-set';
 import type { ScoringReport } from '../../domain/scoring-report';
 import { call } from '../call';
@@ -36,6 +37,7 @@ export interface HeatMap {
   /** Rollouts. */
   scored: number;
   failed: number;
+  stale: number;
   /** The steps that have both scores. */
   steps: number;
   disagreements: Record<Disagreement, number>;
@@ -81,7 +83,7 @@ export const scoringCalls = {
       skipUnmatched: z.boolean().optional(),
     }),
   ),
-  'scores.export': call<number>()(
+  'scores.export': call<ScoreExport>()(
     'host',
     z.object({ out: z.string(), format: z.enum(['jsonl', 'bis-eval']) }),
   ),

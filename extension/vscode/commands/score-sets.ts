@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../domain/errors';
+import { describeScoreExport } from '../../domain/score-export';
 import type { ScoreSet } from '../../domain/score-set';
 import { scoreSetNameFault } from '../../domain/score-set-names';
 import { describeScoreImport } from '../../domain/import-report';
@@ -72,11 +73,11 @@ export const scoreSetCommands: Pick<Commands<typeof scoring>, SetCommand> = {
       },
     ] as const;
     const { format, file } = answered(await showQuickPick(formats, { title: 'Export Scores' }));
-    const count = await editor.run('Exporting scores', 'scores.export', {
+    const written = await editor.run('Exporting scores', 'scores.export', {
       format,
       out: await askOutputFile('Export Scores', file),
     });
-    void vscode.window.showInformationMessage(`Wrote the scores of ${plural(count, 'rollout')}.`);
+    void vscode.window.showInformationMessage(plainText(describeScoreExport(written)));
   },
   async renameScores(host) {
     const { key, name } = await pickSet(host, 'Rename Scores');

@@ -29,6 +29,14 @@ function Comparison({ map }: { map: HeatMap }): ReactElement {
             <LinkButton onClick={list('is:score-error')}>{formatCount(map.failed)} failed</LinkButton>
           </>
         )}
+        {map.stale > 0 && (
+          <>
+            {' · '}
+            <LinkButton onClick={list('is:score-stale')}>
+              {formatCount(map.stale)} scored with other images
+            </LinkButton>
+          </>
+        )}
         {map.set.meaning && <span className="muted"> · {map.set.meaning}</span>}
       </p>
       {!summary.hasMc && (
