@@ -25,6 +25,9 @@ export interface Network {
   score: (trie: TokenTrie, imageRows: (item: number) => Float32Array) => Promise<number[]>;
 }
 
+/** Beside its tower such a decoder is little of the work, and in 8 bits it would be most of the error. */
+const narrowDecoder = 768;
+
 function tokenLookup(table: Matrix): (id: number) => Float32Array {
   const rows = new LRUCache<number, Float32Array>({
     max: 8192,
@@ -77,7 +80,10 @@ export async function loadNetwork(
   const { decoder: shape, vision } = model.architecture;
   // Stays open: tokens are looked up in the checkpoint itself.
   const { weights } = openWeights(model, shape);
-  const graphs = [decoderGraph(weights, shape, runtime.decoder)];
+  const keepsFloats = vision && runtime.decoder.integerProducts && shape.width < narrowDecoder;
+  const graphs = [
+    decoderGraph(weights, shape, keepsFloats ? { ...runtime.decoder, quantised: false } : runtime.decoder),
+  ];
   if (vision) graphs.push(vision.graph(weights, runtime.tower));
   graphs.unshift(headGraph(weights, shape, model.protocol.head, labelIds));
 

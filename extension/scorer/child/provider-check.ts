@@ -2,7 +2,7 @@ import { UserError } from '../../domain/errors';
 import type { Precision, Provider } from '../../protocol/scorer-child';
 import { encodeWithWeights } from '../graphs/conversion';
 import { Graph, type Feeds, type GraphOptions } from '../graphs/graph';
-import { decoderTrial, towerTrial, type Trial } from './provider-trials';
+import { decoderTrial, integerTrial, towerTrial, type Trial } from './provider-trials';
 import { openSession, runSession } from './session';
 
 /** How the graphs are built for a provider that has passed its check. */
@@ -61,8 +61,13 @@ export async function checkProvider(
     quantised: precision === 'int8',
   };
   const fused: GraphOptions = { ...plain, fusedAttention: provider === 'cuda' ? 'standard' : 'microsoft' };
-  const [plainTower, fusedTower] = [plain, fused].map((options) => ({ ...options, quantised: false }));
-  if (provider === 'cpu') return { provider, decoder: plain, tower: fusedTower };
+  if (provider === 'cpu') {
+    // Signed weights are the faster, but without VNNI x86 adds their products in 16 bits, which overflow.
+    const signed =
+      plain.quantised && (await agrees(integerTrial(), provider, { ...plain, integerProducts: 'int8' }));
+    const integerProducts = plain.quantised ? (signed ? 'int8' : 'uint8') : undefined;
+    return { provider, decoder: { ...plain, integerProducts }, tower: { ...fused, integerProducts } };
+  }
 
   const trial = decoderTrial();
   // Only CUDA's fused operator is known to keep its logits in float32, which a decoder's need.
@@ -78,6 +83,7 @@ export async function checkProvider(
     if (slowdown > 2)
       throw new UserError(`it is ${slowdown.toFixed(0)} times slower than the CPU, as software drivers are`);
   }
+  const [plainTower, fusedTower] = [plain, fused].map((options) => ({ ...options, quantised: false }));
   // WebGPU's fused operator makes tensors of its own, whose size could not be checked.
   const towerFuses =
     provider !== 'webgpu' && (await agrees(towerTrial(), provider, fusedTower).catch(() => false));

@@ -4,6 +4,7 @@ import { range, type Weights } from '../checkpoint/matrix';
 import { towerAttention } from '../graphs/attention';
 import { decoderGraph } from '../graphs/decoder';
 import { Graph, type Feeds, type GraphOptions } from '../graphs/graph';
+import { linear } from '../graphs/layers';
 import { buildTrie } from '../passes/token-trie';
 import { trieFeeder } from './trie-feeds';
 
@@ -54,6 +55,24 @@ export function decoderTrial(): Trial {
     build: (options) => decoderGraph(weights, shape, options),
     feeds: trieFeeder(shape)(trie, (item) => noise(width, item)),
   };
+}
+
+/** One channel in each token and in each row of weights, which the rotation spreads into the largest levels. */
+export function integerTrial(): Trial {
+  const size = 64;
+  const firstChannel = (rows: number): Float32Array =>
+    new Float32Array(rows * size).map((_, at) => Number(at % size === 0));
+  const weight = {
+    name: 'weight',
+    rows: size,
+    columns: size,
+    read: (_: number, count: number) => firstChannel(count),
+  };
+  const build = (options: GraphOptions): Graph => {
+    const graph = new Graph(options);
+    return graph.finish(linear(graph, graph.input('rows', 'float32', [size, size]), { weight }));
+  };
+  return { build, feeds: { rows: [firstChannel(size), size, size] } };
 }
 
 /** The towers' attention, without and with a bias. */

@@ -7,10 +7,15 @@ import {
 } from './onnx-format';
 import { bytesOf, encodeFloats, type FloatType, type StoredWeight } from './stored-weights';
 
+export type IntegerType = 'int8' | 'uint8';
+
 export interface GraphOptions {
   /** The type of matrix products. The residual stream and the norms are always float32. */
   compute: FloatType;
+  /** Whether weights are kept in 8 bits. */
   quantised: boolean;
+  /** Where set, the products of those weights are computed in 8 bits too, and this is the weights' type. */
+  integerProducts?: IntegerType;
   /**
    * Which one operator computes attention: ONNX's own, or Microsoft's, which on CUDA refuses to run without cuDNN.
    * With neither, plain products do, since some drivers compute these wrongly.
@@ -86,8 +91,8 @@ export class Graph {
       : this.op('Cast', [value], { to: elementTypes.float32 });
   }
 
-  private constant(type: OnnxTensor['type'], dims: number[], data: Uint8Array): string {
-    const key = `${type} ${data.join()}`;
+  constant(type: OnnxTensor['type'], dims: number[], data: Uint8Array): string {
+    const key = `${type} ${dims.join()} ${Buffer.from(data).toString('base64')}`;
     let name = this.constants.get(key);
     if (!name) {
       name = `constant_${this.constants.size}`;

@@ -1,6 +1,7 @@
 import { pickRows, range, type Matrix, type Weights } from '../checkpoint/matrix';
 import type { Normalisation } from '../images/preprocessor';
 import type { Graph } from './graph';
+import { integerProduct, rotationBlock } from './integer-products';
 import { elementTypes } from './onnx-format';
 import { floatWeight, quantisationBlock, quantisedWeights } from './stored-weights';
 
@@ -49,16 +50,19 @@ export function thirdsOf(fused: Projection): Projection[] {
 
 /** Takes and gives [rows, width] in the compute type. Weights keep their stored order, so none is transposed. */
 export function linear(graph: Graph, input: string, { weight, bias }: Projection): string {
-  const { compute, quantised } = graph.options;
+  const { compute, quantised, integerProducts } = graph.options;
   const offsets = bias ? [graph.weight(floatWeight(bias, compute))] : [];
   if (!quantised || weight.columns % quantisationBlock !== 0) {
     return graph.op('Gemm', [input, graph.weight(floatWeight(weight, compute)), ...offsets], { transB: 1 });
   }
-  const product = graph.op(
-    'com.microsoft.MatMulNBits',
-    [input, ...quantisedWeights(weight, compute).map((part) => graph.weight(part))],
-    { K: weight.columns, N: weight.rows, bits: 8, block_size: quantisationBlock },
-  );
+  const product =
+    integerProducts && weight.columns % rotationBlock === 0
+      ? integerProduct(graph, input, weight, integerProducts)
+      : graph.op(
+          'com.microsoft.MatMulNBits',
+          [input, ...quantisedWeights(weight, compute).map((part) => graph.weight(part))],
+          { K: weight.columns, N: weight.rows, bits: 8, block_size: quantisationBlock },
+        );
   return bias ? graph.op('Add', [product, ...offsets]) : product;
 }
 

@@ -26,7 +26,7 @@ message TensorType { optional int32 type = 1; optional Shape shape = 2; }
 message Shape { repeated Dimension dims = 1; }
 message Dimension { optional int64 size = 1; optional string symbol = 2; }`;
 
-export const elementTypes = { float32: 1, uint8: 2, int32: 6, int64: 7, float16: 10 } as const;
+export const elementTypes = { float32: 1, uint8: 2, int8: 3, int32: 6, int64: 7, float16: 10 } as const;
 export type ElementType = keyof typeof elementTypes;
 
 /** Numbers are integers unless they are wrapped. */

@@ -17,7 +17,7 @@ export const quantisationBlock = 32;
 const chunkValues = 1 << 20;
 
 export function byteLengthOf({ type, dims }: StoredWeight): number {
-  const width = { uint8: 1, float16: 2, float32: 4, int32: 4, int64: 8 }[type];
+  const width = { uint8: 1, int8: 1, float16: 2, float32: 4, int32: 4, int64: 8 }[type];
   return dims.reduce((product, size) => product * size, width);
 }
 
@@ -29,7 +29,7 @@ export function encodeFloats(values: Float32Array, type: FloatType): Uint8Array 
   return bytesOf(type === 'float16' ? toFloat16(values) : values);
 }
 
-function* mapChunks(matrix: Matrix, convert: (values: Float32Array) => Uint8Array): Iterable<Uint8Array> {
+export function* mapChunks<Chunk>(matrix: Matrix, convert: (values: Float32Array) => Chunk): Iterable<Chunk> {
   const step = Math.ceil(chunkValues / matrix.columns);
   for (let row = 0; row < matrix.rows; row += step) {
     yield convert(matrix.read(row, Math.min(step, matrix.rows - row)));

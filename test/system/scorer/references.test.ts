@@ -71,6 +71,20 @@ describe('on the CPU, from image files to scores', () => {
     expect(gap).toBeGreaterThan(1e-6);
     expect(gap).toBeLessThan(0.02);
   });
+
+  test("integer products stay close, and a rollout's score does not depend on what is scored beside it", async () => {
+    const decoder = { width: 128, layers: 2, heads: 4, keyHeads: 2, mlp: 256 };
+    const folder = writeRandomCheckpoint(tempFolder(), { family: 'chat', decoder });
+    const model = await openModel(folder, 'model', undefined, unwatchedJob);
+    const [exact, together] = [
+      await scoresOf(model, 'cpu', 'fp32', drawn),
+      await scoresOf(model, 'cpu', 'int8', drawn),
+    ];
+    expect(largestGap(together, exact)).toBeGreaterThan(1e-5);
+    expect(largestGap(together, exact)).toBeLessThan(0.02);
+    const alone = await scoresOf(model, 'cpu', 'int8', drawn.slice(-1));
+    expect(largestGap(alone, together.slice(-1))).toBeLessThan(largestGap(together, exact) / 2);
+  });
 });
 
 describe.skipIf(!process.env.VK_ICD_FILENAMES)('on WebGPU', { timeout: 420_000 }, () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { agrees } from '../../../extension/scorer/child/provider-check';
-import { decoderTrial, towerTrial } from '../../../extension/scorer/child/provider-trials';
+import { decoderTrial, integerTrial, towerTrial } from '../../../extension/scorer/child/provider-trials';
 import type { GraphOptions } from '../../../extension/scorer/graphs/graph';
 
 const fused: GraphOptions = { compute: 'float32', quantised: false, fusedAttention: 'standard' };
@@ -21,4 +21,9 @@ test('the check fails a device that lets rollouts see each other', async () => {
     return graph;
   };
   expect(await agrees({ build: faulty, feeds }, 'cpu', fused)).toBe(false);
+});
+
+test('unsigned integer products, which CPUs without VNNI get, do not overflow', async () => {
+  const options: GraphOptions = { compute: 'float32', quantised: true, integerProducts: 'uint8' };
+  expect(await agrees(integerTrial(), 'cpu', options)).toBe(true);
 });
