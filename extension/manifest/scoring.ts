@@ -6,7 +6,7 @@ export const scoring = {
   commands: {
     chooseModel: {
       title: 'Choose Model…',
-      description: 'Picks a checkpoint folder or a model on the hub to score with.',
+      description: 'Picks a checkpoint or adapter folder, a model on the hub, or a server to score with.',
       needsTrust: true,
     },
     chooseProtocol: {
@@ -52,7 +52,21 @@ export const scoring = {
       type: 'string',
       default: '',
       markdownDescription:
-        'The model to score with: a checkpoint folder or a hub id. **Choose Model…** sets it.',
+        'The model to score with: a checkpoint or LoRA adapter folder, a hub id, or `server:NAME`. **Choose Model…** sets it.',
+    },
+    baseModel: {
+      type: 'string',
+      default: '',
+      markdownDescription:
+        "A LoRA adapter's base: a folder or a hub id. Empty takes the one that the adapter names.",
+    },
+    modelServers: {
+      type: 'object',
+      default: {} as Record<string, string[]>,
+      additionalProperties: { type: 'array', items: { type: 'string' } },
+      scope: 'machine',
+      markdownDescription:
+        'For each `server:NAME`, the endpoints that serve NAME. A workspace cannot set it.',
     },
     protocol: {
       type: 'string',
@@ -70,7 +84,8 @@ export const scoring = {
       type: 'string',
       default: 'auto',
       enum: ['auto', 'fp32', 'fp16', 'int8'],
-      markdownDescription: "The precision of a model's weights. `auto` is fp16 on a GPU and fp32 on the CPU.",
+      markdownDescription:
+        "The precision of a model's weights. `auto` is fp16 on a GPU and fp32 on the CPU, where int8 is faster.",
     },
     cudaFolder: {
       type: 'string',

@@ -37,6 +37,8 @@ export interface Backend extends ProtocolChoice {
   architecture: string;
   /** How images are sized, in words. */
   images: string;
+  /** The line that has vLLM run a model that is on this machine. */
+  serveCommand?: string;
   /** Equal for two back ends of which one can stand in for the other. */
   key: string;
   /** A second start runs where the first did, since another precision would be another score set. */

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { normaliseEndpoint } from '../domain/endpoint';
 import { messageOf, UserError } from '../domain/errors';
+import { servedName } from '../domain/model-reference';
 import type { ServerOptions } from '../domain/sampling-options';
 import { answered } from './feedback';
 import type { Host } from './host';
@@ -12,22 +13,34 @@ function secretName(endpoint: string): string {
   return `serverKey ${endpoint}`;
 }
 
-async function askEndpoint(title: string): Promise<string> {
+/** Gives one address, or with `several` all that were typed. */
+async function askEndpoints(
+  title: string,
+  prompt: string,
+  value: string,
+  several = false,
+): Promise<string[]> {
+  const parse = (typed: string): string[] =>
+    (several && typed.trim() ? typed.split(/[\s,]+/).filter(Boolean) : [typed]).map(normaliseEndpoint);
   const text = await showInputBox({
     title,
-    prompt:
-      'The address of an OpenAI-compatible server: vLLM, SGLang or llama.cpp. Questions and images are sent there.',
+    prompt: `${prompt} Questions and images are sent there.`,
     placeHolder: 'http://localhost:8000/v1',
-    value: readSettings()['sampling.endpoint'],
+    value,
     validateInput(typed) {
       try {
-        return void normaliseEndpoint(typed);
+        return void parse(typed);
       } catch (error) {
         return messageOf(error);
       }
     },
   });
-  return normaliseEndpoint(answered(text));
+  return parse(answered(text));
+}
+
+async function askEndpoint(title: string): Promise<string> {
+  const prompt = 'The address of an OpenAI-compatible server: vLLM, SGLang or llama.cpp.';
+  return (await askEndpoints(title, prompt, readSettings()['sampling.endpoint']))[0];
 }
 
 async function askKey({ context }: Host, endpoint: string): Promise<string | undefined> {
@@ -45,8 +58,8 @@ export async function setServerKey(host: Host): Promise<void> {
   void vscode.window.showInformationMessage(`The key for ${endpoint} is ${key ? 'stored' : 'removed'}.`);
 }
 
-export async function chooseServer(host: Host): Promise<void> {
-  const endpoint = await askEndpoint('Choose Policy Server');
+/** Asks for the server's key if it wants one. */
+async function modelsAt(host: Host, endpoint: string): Promise<string[]> {
   const list = (key?: string): Promise<string[]> =>
     host.engine.run('Asking the server for its models', 'sampling.models', { endpoint, key });
   const models = await list(await host.context.secrets.get(secretName(endpoint))).catch(
@@ -56,7 +69,12 @@ export async function chooseServer(host: Host): Promise<void> {
     },
   );
   if (models.length === 0) throw new UserError(`${endpoint} lists no model. Load one there first.`);
-  const model = answered(await showQuickPick(models, { title: 'Policy Model' }));
+  return models;
+}
+
+export async function chooseServer(host: Host): Promise<void> {
+  const endpoint = await askEndpoint('Choose Policy Server');
+  const model = answered(await showQuickPick(await modelsAt(host, endpoint), { title: 'Policy Model' }));
   const configuration = vscode.workspace.getConfiguration('prmLens.sampling');
   await configuration.update('endpoint', endpoint, vscode.ConfigurationTarget.Global);
   await configuration.update('model', model, vscode.ConfigurationTarget.Global);
@@ -76,4 +94,33 @@ export async function requireServer(host: Host): Promise<ServerOptions> {
     instruction: settings['sampling.instruction'],
     concurrency: settings['sampling.concurrency'],
   };
+}
+
+export function withKeys(
+  { context }: Host,
+  endpoints: string[],
+): Promise<{ endpoint: string; key?: string }[]> {
+  return Promise.all(
+    endpoints
+      .map(normaliseEndpoint)
+      .map(async (endpoint) => ({ endpoint, key: await context.secrets.get(secretName(endpoint)) })),
+  );
+}
+
+/** Asks for the servers that are to score, and for one of their models. */
+export async function askScoringServers(host: Host): Promise<{ name: string; endpoints: string[] }> {
+  const { model, modelServers } = readSettings();
+  const endpoints = await askEndpoints(
+    'Score Through a Server',
+    'The address of a vLLM or SGLang server, or of several that run the same model, with spaces between.',
+    new Map(Object.entries(modelServers)).get(servedName(model) ?? '')?.join(' ') ?? '',
+    true,
+  );
+  const offered: string[][] = [];
+  for (const endpoint of endpoints) offered.push(await modelsAt(host, endpoint));
+  const names = offered.reduce((common, own) => common.filter((name) => own.includes(name)));
+  if (names.length === 0) throw new UserError('These servers have no model in common.');
+  const name =
+    names.length === 1 ? names[0] : answered(await showQuickPick(names, { title: 'Model on the Server' }));
+  return { name, endpoints };
 }

@@ -1,8 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
+import { servedName } from '../../domain/model-reference';
 import type { ScoringReport } from '../../domain/scoring-report';
 import type { DownloadOffer, ModelChoice, ModelStatus, ModelSummary } from '../../protocol/calls/scoring';
+import type { Backend } from '../../scorer/backend';
 import { locateModel, obtainModel } from '../../scorer/hub/model-source';
 import { localBackend } from '../../scorer/local-backend';
 import type { ScorerOptions } from '../../scorer/local-scorer';
@@ -11,6 +13,7 @@ import type { Dataset } from '../dataset';
 import type { Workbench } from '../workbench';
 import { summariseModel } from './model-summary';
 import { projectSink } from './project-scores';
+import { rememberedSummary, rememberSummary } from './remembered-summary';
 import { scoreRows, type ScoringTask } from './score-rows';
 import { ScorerKeeper } from './scorer-keeper';
 
@@ -33,22 +36,31 @@ export class EditorScoring {
     return dirname(this.workbench.project.folder);
   }
 
-  status(): ModelStatus {
-    const { model: reference, protocol } = this.workbench.settings;
+  get busy(): boolean {
+    return this.current?.keeper.busy ?? false;
+  }
+
+  async status(): Promise<ModelStatus> {
+    const { settings } = this.workbench;
+    const named = { reference: settings.model, protocol: settings.protocol };
     const { choice, keeper } = this.current ?? {};
-    if (!keeper || choice?.model !== reference || choice.protocol !== protocol)
-      return { reference, busy: false };
+    if (
+      !keeper ||
+      (['model', 'protocol', 'baseModel'] as const).some((name) => choice?.[name] !== settings[name])
+    )
+      return { ...named, model: await rememberedSummary(this.root, settings), busy: false };
     const { device, loaded, busy } = keeper;
     return {
-      reference,
+      ...named,
       busy,
       model: summariseModel(keeper.backend),
       device: device && { name: device.name, refusals: device.refusals, loaded },
     };
   }
 
-  async offer({ model }: ModelChoice, job: Job): Promise<DownloadOffer | undefined> {
-    return (await locateModel(model, this.root, job.signal)).download;
+  async offer({ model, baseModel }: ModelChoice, job: Job): Promise<DownloadOffer | undefined> {
+    if (servedName(model) !== undefined) return undefined;
+    return (await locateModel(model, this.root, job.signal, baseModel)).download;
   }
 
   /** Downloads the model if need be: the caller has shown the offer. */
@@ -57,7 +69,7 @@ export class EditorScoring {
   }
 
   unload(): void {
-    if (this.current?.keeper.busy) throw new UserError('The model is scoring. Cancel that first.');
+    if (this.busy) throw new UserError('The model is scoring. Cancel that first.');
     this.current?.keeper.unload();
     this.workbench.notify('model');
   }
@@ -94,8 +106,14 @@ export class EditorScoring {
     }
   }
 
-  /** The checkpoint is looked at afresh each time, because training may have overwritten it. */
-  private async keeperFor(choice: ModelChoice, job: Job): Promise<ScorerKeeper> {
+  private async backendFor(choice: ModelChoice, job: Job): Promise<Backend> {
+    const isFile = choice.protocol && !knownProtocols.some(({ name }) => name === choice.protocol);
+    const protocol = isFile ? resolve(this.root, choice.protocol) : choice.protocol || undefined;
+    const model = servedName(choice.model);
+    if (model !== undefined) {
+      const { serverBackend } = await import('../../scorer/server/server-backend');
+      return serverBackend({ endpoints: choice.servers ?? [], model, protocol }, job);
+    }
     const { device, precision, cudaFolder, nodePath } = this.workbench.settings;
     const options = {
       device,
@@ -103,11 +121,14 @@ export class EditorScoring {
       cudaFolder: cudaFolder || undefined,
       nodePath,
     } as ScorerOptions;
-    const isFile = choice.protocol && !knownProtocols.some(({ name }) => name === choice.protocol);
-    const protocol = isFile ? resolve(this.root, choice.protocol) : choice.protocol || undefined;
-    const source = await locateModel(choice.model, this.root, job.signal);
-    const model = await obtainModel(source, protocol, job);
-    const backend = localBackend(model, options);
+    const source = await locateModel(choice.model, this.root, job.signal, choice.baseModel);
+    return localBackend(await obtainModel(source, protocol, job), options);
+  }
+
+  /** The model is looked at afresh each time, because training may have overwritten it, or its server restarted. */
+  private async keeperFor(choice: ModelChoice, job: Job): Promise<ScorerKeeper> {
+    const backend = await this.backendFor(choice, job);
+    await rememberSummary(this.root, choice, summariseModel(backend));
     if (this.current?.keeper.backend.key !== backend.key) {
       this.unload();
       this.current = { choice, keeper: new ScorerKeeper(backend, () => this.workbench.notify('model')) };

@@ -25,7 +25,10 @@ export function summariseModel(model: Backend): ModelSummary {
     meaning: meaningOf(protocol),
     score: `${counted.join(' + ')} among ${among[protocol.head]}`,
     images: model.images,
+    serveCommand: model.serveCommand,
     prompt:
-      protocol.opening.replace('{system}', () => protocol.system) + protocol.firstStep + protocol.nextStep,
+      protocol.opening.replace('{system}', () => protocol.system) +
+      protocol.firstStep +
+      protocol.nextStep.replace('{read}', () => `${protocol.beforeRead}{read}`),
   };
 }

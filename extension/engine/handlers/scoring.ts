@@ -53,7 +53,7 @@ export const scoringFeature: EngineFeature<typeof scoringCalls> = {
       await (await import('../../scorer/devices/cuda-download')).fetchCudaLibraries(context.job);
       // The next start tries CUDA.
       const model = await scoring(context);
-      if (!model.status().busy) model.unload();
+      if (!model.busy) model.unload();
     },
 
     async 'scores.run'({ scope, rollout, ...choice }, context) {

@@ -10,6 +10,7 @@ import { noParams, rolloutIdSchema } from './workspace';
 /** How a model is asked, in words. */
 export interface ModelSummary {
   name: string;
+  /** Or its servers. */
   folder: string;
   architecture: string;
   protocol: string;
@@ -21,13 +22,17 @@ export interface ModelSummary {
   images: string;
   /** The template, with two steps. */
   prompt: string;
+  /** The line that has vLLM run a model that is on this machine. */
+  serveCommand?: string;
 }
 
 export interface ModelStatus {
-  /** The setting: a folder or a hub id, or empty. */
+  /** The settings, which may be empty. */
   reference: string;
-  /** These two are known once the model has been opened and started in this window. */
+  protocol: string;
+  /** As it was when the model was last opened. */
   model?: ModelSummary;
+  /** Known once the model has been started in this window. */
   device?: { name: string; refusals: string[]; loaded: boolean };
   busy: boolean;
 }
@@ -57,7 +62,13 @@ export interface ImportPrompt {
   text: string;
 }
 
-const choice = z.object({ model: z.string().min(1), protocol: z.string() });
+const choice = z.object({
+  model: z.string().min(1),
+  protocol: z.string(),
+  baseModel: z.string(),
+  /** Set for a model that servers run. */
+  servers: z.array(z.object({ endpoint: z.string(), key: z.string().optional() })).optional(),
+});
 
 export type ModelChoice = z.output<typeof choice>;
 

@@ -10,6 +10,8 @@ const followed = z.object({
   peft_type: z.string(),
   task_type: z.string().nullish(),
   base_model_name_or_path: z.string().nullish(),
+  r: z.number().default(8),
+  rank_pattern: z.record(z.string(), z.number()).nullish(),
   lora_alpha: z.number().default(8),
   alpha_pattern: z.record(z.string(), z.number()).nullish(),
   use_rslora: z.boolean().nullish(),
@@ -23,7 +25,7 @@ export type AdapterConfig = z.infer<typeof followed>;
 
 /** These only steer training, or say what the saved tensors show anyway. */
 const harmless = new Set(
-  `r rank_pattern target_modules exclude_modules layers_to_transform layers_pattern bias lora_dropout inference_mode
+  `target_modules exclude_modules layers_to_transform layers_pattern bias lora_dropout inference_mode
   auto_mapping revision peft_version megatron_core qalora_group_size runtime_config eva_config lora_dtype
   lorap_lr_ratio lorap_emb_lr unsloth_fixed`.split(/\s+/),
 );

@@ -2,8 +2,14 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { getHFHubCachePath } from '@huggingface/hub';
 import { UserError } from '../../domain/errors';
+import { baseAdvice } from '../../domain/model-reference';
 
 export const hubIdPattern = /^\w[\w.-]*\/\w[\w.-]*$/;
+
+/** For a snapshot in a hub cache, on this machine or another. */
+export function hubIdOf(folder: string): string | undefined {
+  return /models--([^/\\]+?)--([^/\\]+)[/\\]snapshots/.exec(folder)?.slice(1).join('/');
+}
 
 function cachedIdsNamed(name: string): string[] {
   const cache = getHFHubCachePath();
@@ -21,10 +27,10 @@ export function findBase(written: string, folders: string[], isWhole: (folder: s
   const here = written && folders.map((folder) => resolve(folder, written)).find(isWhole);
   if (here) return here;
   const path = written.replaceAll('\\', '/').replace(/\/+$/, '');
-  const snapshot = /(models--([^/]+?)--([^/]+)\/snapshots\/\w+)$/.exec(path);
-  if (snapshot) {
-    const sameCommit = join(getHFHubCachePath(), snapshot[1]);
-    return isWhole(sameCommit) ? sameCommit : `${snapshot[2]}/${snapshot[3]}`;
+  const cachedId = hubIdOf(path);
+  if (cachedId) {
+    const sameCommit = join(getHFHubCachePath(), path.slice(path.lastIndexOf('models--')));
+    return isWhole(sameCommit) ? sameCommit : cachedId;
   }
   // ms-swift downloads from ModelScope, whose cache writes a dot as three underscores.
   const mirrored = /modelscope\/hub\/(?:models\/)?([^/]+\/[^/]+)$/.exec(path)?.[1];
@@ -33,6 +39,6 @@ export function findBase(written: string, folders: string[], isWhole: (folder: s
   if (hubIdPattern.test(path)) return path;
   if (namesakes.length === 1) return namesakes[0];
   throw new UserError(
-    `The adapter ${written ? `was trained on ${written}, which is neither on this machine nor a hub id` : 'does not name its base model'}. Name the base with --base, or in the setting prmLens.baseModel.`,
+    `The adapter ${written ? `was trained on ${written}, which is neither on this machine nor a hub id` : 'does not name its base model'}. ${baseAdvice}`,
   );
 }

@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { UserError } from '../../domain/errors';
 import { unwatchedJob, type Job } from '../../domain/job';
 import { knownModels } from '../../domain/known-models';
+import { baseAdvice } from '../../domain/model-reference';
 import { cachePath } from '../../platform/folders';
 import { readAdapterConfig } from '../checkpoint/adapter-config';
 import {
@@ -19,7 +20,7 @@ import {
 } from '../checkpoint/checkpoint-files';
 import { readArchitecture } from '../families/architecture';
 import { openModel, type Model } from '../model';
-import { findBase, hubIdPattern } from './adapter-base';
+import { findBase, hubIdOf, hubIdPattern } from './adapter-base';
 import { bytesToFetch } from './download';
 import {
   cachedSnapshot,
@@ -54,8 +55,8 @@ const smallFiles = [
 
 /** Trainers call every checkpoint the same, and the hub's cache calls it by a commit. */
 function nameOfFolder(folder: string): string {
-  const cached = /models--([^/\\]+?)--([^/\\]+)[/\\]snapshots/.exec(folder);
-  if (cached) return `${cached[1]}/${cached[2]}`;
+  const id = hubIdOf(folder);
+  if (id) return id;
   const name = basename(folder);
   return /^(checkpoint|final|best|last)([-_]\w+)?$/.test(name)
     ? `${basename(dirname(folder))}/${name}`
@@ -172,7 +173,7 @@ export async function locateModel(
   const written = readAdapterConfig(adapterFolder)?.base_model_name_or_path ?? '';
   if (!baseReference && isWhole(adapterFolder)) {
     throw new UserError(
-      `${adapterFolder} holds both a whole model and an adapter, which may or may not be merged into it. Move the adapter's files away, or name its base with --base.`,
+      `${adapterFolder} holds both a whole model and an adapter, which may or may not be merged into it. Move the adapter's files away to use the model alone. ${baseAdvice}`,
     );
   }
   // A trainer is often started one or two folders above the checkpoints that it writes.
@@ -180,9 +181,7 @@ export async function locateModel(
   const base = await find(baseReference || findBase(written, starts, isWhole), root, signal).catch(
     (error: unknown) => {
       if (!(error instanceof UserError)) throw error;
-      throw new UserError(
-        `The adapter's base model cannot be had. ${error.message} Name another with --base, or in the setting prmLens.baseModel.`,
-      );
+      throw new UserError(`The adapter's base model cannot be had. ${error.message} ${baseAdvice}`);
     },
   );
   if (base.adapterFolder && !isWhole(base.adapterFolder))

@@ -6,8 +6,14 @@ import type { ModelChoice, ModelSummary } from '../../protocol/calls/scoring';
 import { answered, plainText, showError } from '../feedback';
 import { askFolder } from '../file-dialogs';
 import type { Commands, Host } from '../host';
-import { adoptModel, confirmDownload, confirmModelDownload, pickModel, pickProtocol } from '../model-picker';
-import { readSettings } from '../settings';
+import {
+  adoptModel,
+  confirmDownload,
+  confirmModelDownload,
+  currentModel,
+  pickModel,
+  pickProtocol,
+} from '../model-picker';
 import { showQuickPick } from '../prompts';
 import { scoreSetCommands } from './score-sets';
 
@@ -22,9 +28,9 @@ function announce({ editors }: Host, model: ModelSummary): void {
 }
 
 async function modelToScoreWith(host: Host): Promise<ModelChoice> {
-  const { model, protocol } = readSettings();
-  const choice = { model: model || (await pickModel()), protocol };
-  await (model ? confirmModelDownload(host, choice) : adoptModel(host, choice));
+  const choice = await currentModel(host);
+  if (!choice) return (await adoptModel(host, await pickModel(host))).choice;
+  await confirmModelDownload(host, choice);
   return choice;
 }
 
@@ -64,11 +70,10 @@ async function score(host: Host, scope: 'rollout' | 'list' | 'all', rollout?: st
 }
 
 export const scoringCommands: Commands<typeof scoring> = {
-  chooseModel: async (host) =>
-    announce(host, await adoptModel(host, { model: await pickModel(), protocol: '' })),
+  chooseModel: async (host) => announce(host, (await adoptModel(host, await pickModel(host))).summary),
   async chooseProtocol(host) {
-    const model = readSettings().model || (await pickModel());
-    announce(host, await adoptModel(host, { model, protocol: await pickProtocol(host) }));
+    const choice = (await currentModel(host)) ?? (await pickModel(host));
+    announce(host, (await adoptModel(host, { ...choice, protocol: await pickProtocol(host) })).summary);
   },
   scoreRollout: (host, id) => score(host, 'rollout', typeof id === 'string' ? id : undefined),
   scoreList: (host) => score(host, 'list'),
@@ -78,7 +83,7 @@ export const scoringCommands: Commands<typeof scoring> = {
 
   async fetchCuda({ engine }) {
     const choices = [
-      { label: '$(cloud-download) Download from PyPI…', download: true },
+      { label: '$(cloud-download) Download…', download: true },
       {
         label: '$(folder) Use a folder…',
         description: 'such as a Python environment with onnxruntime-gpu',

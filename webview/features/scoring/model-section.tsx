@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { servedName } from '../../../extension/domain/model-reference';
 import type { ModelStatus, ModelSummary } from '../../../extension/protocol/calls/scoring';
 import { call, runCommand } from '../../host/client';
 import { useCall } from '../../host/queries';
@@ -35,12 +36,14 @@ function ProtocolFacts({ model }: { model: ModelSummary }): ReactElement {
   );
 }
 
-function DeviceFacts({ device, busy }: ModelStatus): ReactElement {
+function DeviceFacts({ device, busy, reference, model }: ModelStatus): ReactElement {
+  const served = servedName(reference) !== undefined;
+  if (!device && served && model) return <dd>{model.folder}</dd>;
   if (!device) return <dd className="muted">Chosen when scoring starts</dd>;
   return (
     <dd>
       {device.name}{' '}
-      {device.loaded && !busy && (
+      {device.loaded && !busy && !served && (
         <LinkButton onClick={() => void call('model.unload', {})}>Free its memory</LinkButton>
       )}
       {device.refusals.map((refusal) => (
@@ -52,9 +55,21 @@ function DeviceFacts({ device, busy }: ModelStatus): ReactElement {
   );
 }
 
+function ServeLine({ line }: { line: string }): ReactElement {
+  return (
+    <>
+      <pre className="serve-line">{line}</pre>
+      <p className="muted">
+        <LinkButton onClick={() => runCommand('copyText', line)}>Copy</LinkButton> this to a GPU machine, and
+        then choose Server… under Choose Model….
+      </p>
+    </>
+  );
+}
+
 function ChosenModel({ status }: { status: ModelStatus }): ReactElement {
   const { filter } = useView();
-  const { model, reference } = status;
+  const { model, reference, protocol } = status;
   return (
     <>
       <dl className="model-facts">
@@ -64,9 +79,27 @@ function ChosenModel({ status }: { status: ModelStatus }): ReactElement {
           <LinkButton onClick={() => runCommand('chooseModel')}>Change…</LinkButton>
           {model && <p className="muted">{model.architecture}</p>}
         </dd>
-        {model && <ProtocolFacts model={model} />}
+        {model ? (
+          <ProtocolFacts model={model} />
+        ) : (
+          <>
+            <dt>Protocol</dt>
+            <dd>
+              {protocol || 'Detected when scoring starts'}{' '}
+              <LinkButton onClick={() => runCommand('chooseProtocol')}>Change…</LinkButton>
+            </dd>
+          </>
+        )}
         <dt>Device</dt>
         <DeviceFacts {...status} />
+        {model?.serveCommand && (
+          <>
+            <dt>On vLLM</dt>
+            <dd>
+              <ServeLine line={model.serveCommand} />
+            </dd>
+          </>
+        )}
       </dl>
       <Row>
         <Button disabled={status.busy} onClick={() => runCommand('scoreAll')}>
@@ -93,12 +126,16 @@ export function ModelSection(): ReactElement {
           ) : (
             <>
               <p className="muted">
-                Point at a checkpoint that you trained, or pick a public one. It runs on this machine, with no
-                Python.
+                Point at a checkpoint or LoRA adapter that you trained, or pick a public model. It runs on
+                this machine, with no Python, or through your vLLM or SGLang server.
               </p>
               <Row>
                 <Button onClick={() => runCommand('chooseModel')}>Choose Model…</Button>
               </Row>
+              <details className="serve-help">
+                <summary>How to start vLLM for it</summary>
+                <ServeLine line="vllm serve MODEL --enable-scale-out" />
+              </details>
             </>
           )
         }
