@@ -2,6 +2,8 @@ import { whenDatasetActive, type Contributions } from './declarations';
 
 const scoreCommand = { palette: whenDatasetActive, needsTrust: true } as const;
 
+const noServers: Record<string, string[]> = {};
+
 export const scoring = {
   commands: {
     chooseModel: {
@@ -62,7 +64,7 @@ export const scoring = {
     },
     modelServers: {
       type: 'object',
-      default: {} as Record<string, string[]>,
+      default: noServers,
       additionalProperties: { type: 'array', items: { type: 'string' } },
       scope: 'machine',
       markdownDescription:

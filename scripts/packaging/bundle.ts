@@ -29,7 +29,7 @@ const common = {
   logLevel: 'warning',
 } satisfies BuildOptions;
 
-const nodeBundles: BuildOptions = {
+export const nodeBundles: BuildOptions = {
   ...common,
   outdir: 'dist',
   platform: 'node',
