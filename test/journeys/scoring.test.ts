@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { families } from '../fixtures/checkpoints/families';
-import { writeRandomCheckpoint } from '../fixtures/checkpoints/random-checkpoint';
+import { writeRandomAdapter, writeRandomCheckpoint } from '../fixtures/checkpoints/random-checkpoint';
 import { startEditor } from '../support/editor';
 import { parseJsonLines, tempFolder } from '../support/temp';
 
@@ -50,5 +50,32 @@ test('choose a checkpoint, score with it, and find where it disagrees with MC', 
 
   await editor.command('PRM Lens: Toggle Blind Mode');
   await expect.poll(() => view.getByRole('tab', { name: 'Model' }).count()).toBe(0);
+  expect(editor.webviewErrors).toEqual([]);
+});
+
+test('choose an adapter from another machine, name its base, and find its protocol after a reload', async () => {
+  const workspace = tempFolder();
+  const { blueprint, adapter } = families.find(({ name }) => name === 'token-classifier-lora')!;
+  writeRandomCheckpoint(join(workspace, 'base'), blueprint);
+  writeRandomAdapter(join(workspace, 'run/checkpoint-9'), '/mnt/cluster/models/tiny-qwen', adapter!);
+  const editor = await startEditor({ workspace });
+  await editor.command('PRM Lens: Open Sample');
+  await editor.webview();
+  await editor.command('PRM Lens: Choose Model');
+  await editor.pick('Hub id or path');
+  await editor.input('run/checkpoint-9');
+  await editor.dialog('Choose Base…');
+  await editor.pick('Hub id or path');
+  await editor.input('base');
+  await editor.notification(/run.checkpoint-9 is ready. Protocol: TRL and Axolotl/, 'Score All');
+  await editor.notification(/Scored 60 rollouts/);
+
+  await editor.reload();
+  const view = await editor.webview();
+  await view.getByRole('tab', { name: 'Model' }).click();
+  await expect
+    .poll(() => view.locator('body').innerText())
+    .toMatch(/with a LoRA adapter[^]*TRL and Axolotl[^]*vllm serve \S*base .*--lora-modules/);
+  expect(await editor.audit('model-adapter')).toEqual([]);
   expect(editor.webviewErrors).toEqual([]);
 });

@@ -30,8 +30,8 @@ const configSchema = z.looseObject({
   quantization_config: z.null({ error: 'quantised checkpoints are not supported' }).optional(),
 });
 
-/** These heads give one score to a whole text. Read as chat models, they would give scores that mean nothing. */
-const wholeTextHeads = /For(SequenceClassification|RewardModel|QuestionAnswering)$/;
+/** A class with another head, such as one score for a whole text, would give nonsense if read as a chat model. */
+const knownHeads = ['CausalLM', 'ConditionalGeneration', 'TokenClassification', 'ProcessRewardModel'];
 
 export function readArchitecture(checkpoint: Checkpoint): Architecture {
   const folder = checkpoint.base ?? checkpoint.folder;
@@ -47,8 +47,11 @@ export function readArchitecture(checkpoint: Checkpoint): Architecture {
       `The architecture ${name} is not supported here. PRM Lens runs ${families.map(({ title }) => title).join(', ')}. Score with it through vLLM or SGLang.`,
     );
   }
-  if (wholeTextHeads.test(name)) {
-    throw new UserError(`${name} is not supported: its head scores a whole text, and not each step.`);
+  const head = /For([A-Z]\w*)$/.exec(name)?.[1];
+  if (head && !knownHeads.includes(head)) {
+    throw new UserError(
+      `${name} is not supported: its head is neither a language model's nor a classifier of each token.`,
+    );
   }
   const preprocessor = readPreprocessor(checkpoint);
   const parts = family.read(config, preprocessor ?? {});

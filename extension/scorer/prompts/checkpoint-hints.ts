@@ -66,7 +66,7 @@ export function checkpointHints(
     },
     markedProtocol() {
       const byArchitecture = 'detected from its architecture';
-      if (architecture.name === 'Qwen2ForProcessRewardModel') return ['qwen-math-prm', byArchitecture];
+      if (architecture.name.endsWith('ForProcessRewardModel')) return ['qwen-math-prm', byArchitecture];
       if (classes === 2) return ['token-classifier', byArchitecture];
       if (classes !== undefined) {
         throw new UserError(

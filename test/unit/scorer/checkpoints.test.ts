@@ -42,6 +42,23 @@ describe('opening a checkpoint', () => {
     );
   });
 
+  test("goes by model_type, whatever class saved it, but refuses a head that is not a step's", async () => {
+    const saved = (protocol: string, fields: object) =>
+      open(editConfig(checkpoint(protocol), (config) => Object.assign(config, fields)));
+    const visualPrm = await saved('visualprm', {
+      architectures: ['InternVLRewardModel'],
+      model_type: 'internvl_chat',
+    });
+    expect(visualPrm.protocol.name).toBe('visualprm');
+    await expect(saved('judge', { architectures: ['LlamaForSequenceClassification'] })).rejects.toThrow(
+      'LlamaForSequenceClassification is not supported',
+    );
+    await expect(saved('judge', { model_type: 'qwen3_moe' })).rejects.toThrow('through vLLM');
+    await expect(
+      saved('token-classifier', { id2label: { 0: 'bad', 1: 'neutral', 2: 'good' } }),
+    ).rejects.toThrow('3 classes');
+  });
+
   test('names weights that are cut short, missing or pickled', async () => {
     const sharded = checkpoint('bis');
     const shard = join(sharded, 'model-00002-of-00003.safetensors');
@@ -70,6 +87,9 @@ describe('protocols', () => {
     );
     const system = async () => (await open(folder, undefined, 'VisualPRM-8B')).protocol.system;
     expect(await system()).toMatch(/^You are an advanced AI assistant/);
+    editConfig(folder, (config) => Object.assign(config, { template: 'internvl2_5' }));
+    expect(await system()).toMatch(/^你是书生/);
+    editConfig(folder, (config) => Object.assign(config, { template: 'prm' }));
     const template = (name: string, text: string) =>
       `register_conv_template(\n  Conversation(\n    name='${name}',\n    # system_message='old',\n    system_message=${text},\n  )\n)\n`;
     writeFileSync(

@@ -60,8 +60,8 @@ function ServeLine({ line }: { line: string }): ReactElement {
     <>
       <pre className="serve-line">{line}</pre>
       <p className="muted">
-        <LinkButton onClick={() => runCommand('copyText', line)}>Copy</LinkButton> this to a GPU machine, and
-        then choose Server… under Choose Model….
+        <LinkButton onClick={() => runCommand('copyText', line)}>Copy</LinkButton> and run it on a GPU
+        machine. Then pick Server… as the model.
       </p>
     </>
   );
