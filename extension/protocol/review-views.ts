@@ -20,7 +20,7 @@ export interface QueueSummary {
   secondsPerLabel?: number;
 }
 
-export interface QueueStop {
+export interface QueueItemView {
   view: RolloutView;
   step: number;
   /** Why a Hunt holds the step. An Estimate gives none. */

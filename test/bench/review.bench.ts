@@ -4,7 +4,7 @@ import { chosenCorpora, type Corpus } from './support/corpus';
 import { percentile, printTable, scratchFolder } from './support/measure';
 import { startProbedEditor, timeInPage, waitInPage } from './support/probed-editor';
 
-const stepShown = `$('.queue-desk .step.focused')`;
+const stepShown = `$('.queue-view .step.focused')`;
 const place = `$('.queue-bar h2 + span')?.textContent`;
 
 async function measure({ name, folder }: Corpus) {
@@ -31,7 +31,7 @@ async function measure({ name, folder }: Corpus) {
     };
     await timeOpening('Continue Estimate 1');
     const view = await editor.webview();
-    await view.locator('.queue-desk .step.focused .step-number').click();
+    await view.locator('.queue-view .step.focused .step-number').click();
     const keys = [];
     while (keys.length < 50) {
       await editor.settled();

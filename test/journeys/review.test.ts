@@ -39,7 +39,7 @@ test.skipIf(noData)(
     await button('Start Estimate').click();
     await label(0, 20, (position) => '1132'[position % 4]);
     await expect.poll(bar).toMatch(/20 of 50 labelled · [\d.]+ s a label/);
-    expect(await view.locator('.queue-desk .inspector').innerText()).not.toMatch(/BIS|\d+\/16|low MC/);
+    expect(await view.locator('.queue-view .inspector').innerText()).not.toMatch(/BIS|\d+\/16|low MC/);
     await editor.screenshot('review-estimate');
     expect(await editor.audit()).toEqual([]);
 
@@ -48,13 +48,13 @@ test.skipIf(noData)(
       await expect.poll(() => view.getByRole('tab', { name: 'Noise' }).count()).toBe(tabs);
       await expect.poll(bar).toMatch(/#21\s+20 of 50 labelled/);
     }
-    await view.locator('.queue-desk .step.focused .step-number').click();
+    await view.locator('.queue-view .step.focused .step-number').click();
     await editor.page.keyboard.press('u');
     await expect.poll(bar).toMatch(/#20\s+19 of 50 labelled/);
     await editor.reload();
     view = await editor.webview();
     await expect.poll(bar).toMatch(/#20\s+19 of 50 labelled/);
-    await view.locator('.queue-desk .step.focused .step-number').click();
+    await view.locator('.queue-view .step.focused .step-number').click();
     await label(19, 50, (position) => '1132'[position % 4]);
     await button('Show the Noise').click();
 
@@ -78,7 +78,7 @@ test.skipIf(noData)(
     await view.getByText('MC 1/16: pseudo-positive probability 95 %').waitFor();
     await editor.theme('light');
     await editor.screenshot('review-hunt');
-    await view.locator('.queue-desk .step.focused .step-number').click();
+    await view.locator('.queue-view .step.focused .step-number').click();
     await label(0, 10, () => '3');
     await button('Show the Corrections').click();
     await view.getByRole('group', { name: 'What human labels change' }).waitFor();

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { openDataset } from '../../extension/app/dataset';
-import { answerInQueue, stopAt } from '../../extension/app/review/queue-desk';
+import { answerInQueue, queueItemAt } from '../../extension/app/review/queue-items';
 import { Workbench } from '../../extension/app/workbench';
 import { unwatchedJob } from '../../extension/domain/job';
 import { defaultSettings } from '../../extension/manifest';
@@ -45,7 +45,7 @@ export async function projectWith(sources: Record<string, unknown[]>) {
 /** Labels a queue's steps as their text says, or all alike. */
 export function labelQueue(dataset, queue, { from = 0, to = queue.items.length, label = undefined } = {}) {
   for (let position = from; position < to; position++) {
-    const { view, step } = stopAt(dataset, queue, position);
+    const { view, step } = queueItemAt(dataset, queue, position);
     answerInQueue(dataset, queue, view.id, [
       { step, label: label ?? (view.steps[step].text.endsWith('wrong') ? -1 : 1) },
     ]);

@@ -7,7 +7,7 @@ import { evaluateFilter } from '../../extension/app/filter/evaluate';
 import { planEstimate, startEstimate } from '../../extension/app/review/estimate-queue';
 import { startHunt } from '../../extension/app/review/hunt-queue';
 import { noiseReport } from '../../extension/app/review/noise-report';
-import { answerInQueue, openQueue, stopAt } from '../../extension/app/review/queue-desk';
+import { answerInQueue, openQueue, queueItemAt } from '../../extension/app/review/queue-items';
 import { summariseQueue, summariseQueues } from '../../extension/app/review/queue-progress';
 import { subsetNoise } from '../../extension/app/review/subset-noise';
 import { runCli } from '../support/cli';
@@ -52,12 +52,12 @@ describe('an Estimate', () => {
     labelQueue(dataset, await startHunt(dataset, { size: 80, filter: '' }, job));
     const queue = await startEstimate(dataset, { size: 30, seed: 1 }, job);
     for (let position = 0; position < 30; position++) {
-      const { view, step, reasons } = stopAt(dataset, queue, position);
+      const { view, step, reasons } = queueItemAt(dataset, queue, position);
       expect([view.blind, view.marks, reasons, view.steps.length]).toEqual([true, [], [], step + 1]);
       expect(JSON.stringify(view)).not.toMatch(/"(mc|score|bis|stratum)"/);
     }
     expect((await evaluateFilter(dataset, 'queue:"Estimate 1"', job)).rows).toHaveLength(0);
-    const { view, step } = stopAt(dataset, queue, 0);
+    const { view, step } = queueItemAt(dataset, queue, 0);
     expect(answerInQueue(dataset, queue, view.id, [{ step, label: 0 }])).toMatchObject([
       { step, blind: true, queue: queue.id },
     ]);
@@ -126,7 +126,7 @@ describe('an Estimate', () => {
     const { dataset, folder } = await twoSources();
     const queue = await startEstimate(dataset, { size: 8, seed: 3 }, job);
     expect(new Set(queue.items.map(({ rollout }) => rollout)).size).toBe(8);
-    answerInQueue(dataset, queue, stopAt(dataset, queue, 0).view.id, [{ step: null, skip: 'unclear' }]);
+    answerInQueue(dataset, queue, queueItemAt(dataset, queue, 0).view.id, [{ step: null, skip: 'unclear' }]);
     labelQueue(dataset, queue, { from: 2, to: 4 });
     const { labelled, skipped, corpus } = await report(dataset);
     expect([labelled, skipped, corpus.mislabelled.share]).toEqual([2, 2, undefined]);
@@ -210,7 +210,7 @@ describe('an Estimate', () => {
 
 describe('a Hunt', () => {
   const texts = (dataset, queue) =>
-    queue.items.map((_, at) => stopAt(dataset, queue, at).view.question.replace('Question ', ''));
+    queue.items.map((_, at) => queueItemAt(dataset, queue, at).view.question.replace('Question ', ''));
 
   test('ranks by MC, then by the model, and says why', async () => {
     const rows = Object.entries({ two: 2, trusted: 1, eight: 8, doubted: 1, unscored: 1, zero: 0, fine: 16 });
@@ -227,7 +227,7 @@ describe('a Hunt', () => {
     );
     const queue = await startHunt(dataset, { size: 9, filter: '' }, job);
     expect(texts(dataset, queue)).toEqual(['doubted', 'unscored', 'trusted', 'two', 'eight']);
-    expect(stopAt(dataset, queue, 0).reasons).toEqual([
+    expect(queueItemAt(dataset, queue, 0).reasons).toEqual([
       'MC 1/16: pseudo-positive probability 95 % (Beta(1, 1) prior, τ = 0.25).',
       'Model M scored it 0.08, which disagrees with MC.',
     ]);

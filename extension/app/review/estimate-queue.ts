@@ -7,7 +7,7 @@ import { sum } from '../../domain/lists';
 import { lowStrata, strata } from '../../domain/review/strata';
 import type { EstimatePlan } from '../../protocol/review-views';
 import type { Dataset } from '../dataset';
-import { censusOf, requireMc } from './census';
+import { stratumCountsOf, requireMc } from './stratum-counts';
 import { newQueueHead, queuesOf, saveQueue } from './queue-files';
 import { itemAt } from './queue-rows';
 
@@ -17,7 +17,7 @@ const offeredSizes = [50, 100, 200, 400, 800];
 export function planEstimate(dataset: Dataset, ownSize?: number): EstimatePlan {
   const { corpus, workbench } = dataset;
   requireMc(corpus);
-  const { population } = censusOf(corpus).frame;
+  const { population } = stratumCountsOf(corpus).frame;
   const sizes = [...offeredSizes, ownSize ?? []].flat().map((size) => Math.min(size, sum(population)));
   const seeds = queuesOf(dataset).map((queue) => (queue.kind === 'estimate' ? queue.seed : 0));
   return {
@@ -45,7 +45,7 @@ export async function startEstimate(
 ): Promise<EstimateQueue> {
   const { corpus, workbench } = dataset;
   requireMc(corpus);
-  const { stratumOfStep, frame } = censusOf(corpus);
+  const { stratumOfStep, frame } = stratumCountsOf(corpus);
   const drawn = allocate(frame.population, size);
   const items: EstimateQueue['items'] = [];
   for (const index of drawSample(stratumOfStep, frame.population, drawn, seededRandom(seed))) {

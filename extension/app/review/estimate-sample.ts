@@ -2,7 +2,7 @@ import type { Job } from '../../domain/job';
 import type { Observation } from '../../domain/review/noise';
 import { answerTo, sameFrame, stateOf, type Answers, type EstimateQueue } from '../../domain/review/queue';
 import type { Dataset } from '../dataset';
-import { censusOf } from './census';
+import { stratumCountsOf } from './stratum-counts';
 import { queuesOf } from './queue-files';
 import { answersIn } from './queue-progress';
 import { rowsOfItems } from './queue-rows';
@@ -63,7 +63,7 @@ function servedSteps(dataset: Dataset, queues: EstimateQueue[]): Served[] {
 /** The sample of the data set as it is now. Where it has changed since all its Estimates, the latest sample. */
 export async function estimateSample(dataset: Dataset, job: Job): Promise<EstimateSample> {
   const { corpus } = dataset;
-  const now = censusOf(corpus).frame;
+  const now = stratumCountsOf(corpus).frame;
   const estimates = queuesOf(dataset).filter((queue) => queue.kind === 'estimate');
   const begun = estimates.filter((queue) => servedSteps(dataset, [queue]).length > 0);
   const current = begun.length === 0 || begun.some((queue) => sameFrame(queue.frame, now));

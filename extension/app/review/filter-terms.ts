@@ -9,7 +9,7 @@ export const reviewFilters: FilterFeature = {
       applies: hasMc,
       examples: () => [':"Hunt 1"'],
       async match(dataset, clause, job) {
-        const { stepsOfQueue } = await import('./queue-desk');
+        const { stepsOfQueue } = await import('./queue-items');
         return maskOf(dataset.corpus, 'step', await stepsOfQueue(dataset, nameOf(clause), job));
       },
     },

@@ -7,7 +7,7 @@ import type { HuntQueue } from '../../domain/review/queue';
 import type { Dataset } from '../dataset';
 import { evaluateFilter } from '../filter/evaluate';
 import { maskOf } from '../filter/mask';
-import { priorOf, requireMc } from './census';
+import { priorOf, requireMc } from './stratum-counts';
 import { newQueueHead, saveQueue } from './queue-files';
 import { itemAt } from './queue-rows';
 import { findSuspects } from './suspicion';

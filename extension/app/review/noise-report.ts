@@ -17,7 +17,7 @@ import type {
 import type { Dataset } from '../dataset';
 import { modelColumns } from '../model-scores';
 import { candidateScoreSets, describeOpenChoice } from '../score-choice';
-import { populationsBy, priorOf, requireMc } from './census';
+import { populationsBy, priorOf, requireMc } from './stratum-counts';
 import { estimateSample, type EstimateSample } from './estimate-sample';
 import { isLabelled, levelRows, stepCount, stratumRows, withLabel, type Scope } from './noise-rows';
 

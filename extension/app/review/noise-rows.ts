@@ -7,7 +7,7 @@ import { pseudoPositive, usualTrials } from '../../domain/review/suspicion';
 import type { StepLabel } from '../../domain/rollout';
 import type { NoiseReport, NoiseRow, StepCount } from '../../domain/review/noise-report';
 import type { Dataset } from '../dataset';
-import { priorOf } from './census';
+import { priorOf } from './stratum-counts';
 import type { SampledStep } from './estimate-sample';
 
 export const isLabelled = (step: SampledStep): boolean => step.label !== undefined;

@@ -9,7 +9,7 @@ import { parseStored } from '../../domain/stored-format';
 import { writeAtomically } from '../../platform/atomic-file';
 import type { Dataset } from '../dataset';
 import type { Workbench } from '../workbench';
-import { censusOf } from './census';
+import { stratumCountsOf } from './stratum-counts';
 
 const formatVersion = 1;
 
@@ -78,7 +78,7 @@ export function queuesOf({ workbench, paths, corpus }: Dataset): Queue[] {
   return [...distinct.values()]
     .filter(
       (queue) =>
-        queue.paths.join('\n') === paths.join('\n') || sameFrame(queue.frame, censusOf(corpus).frame),
+        queue.paths.join('\n') === paths.join('\n') || sameFrame(queue.frame, stratumCountsOf(corpus).frame),
     )
     .sort((a, b) => a.created.localeCompare(b.created));
 }
@@ -103,7 +103,7 @@ export function newQueueHead<Kind extends Queue['kind']>(
     name: `${kind === 'hunt' ? 'Hunt' : 'Estimate'} ${Math.max(0, ...numbers) + 1}`,
     created: new Date().toISOString(),
     paths: [...dataset.paths],
-    frame: censusOf(dataset.corpus).frame,
+    frame: stratumCountsOf(dataset.corpus).frame,
   };
 }
 

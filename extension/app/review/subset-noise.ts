@@ -6,7 +6,7 @@ import { defaultSelection } from '../../domain/selection';
 import type { SubsetNoise } from '../../domain/review/noise-report';
 import type { Dataset } from '../dataset';
 import { selectRows } from '../select/selection';
-import { populationsBy } from './census';
+import { populationsBy } from './stratum-counts';
 import { estimateSample } from './estimate-sample';
 import { figuresOf } from './noise-report';
 import { isLabelled, stepCount } from './noise-rows';

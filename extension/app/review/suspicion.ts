@@ -5,7 +5,7 @@ import { logOdds, modelDoubt, pseudoPositive, usualTrials } from '../../domain/r
 import type { Dataset } from '../dataset';
 import { modelColumns } from '../model-scores';
 import { scoreSetInUse } from '../score-choice';
-import { priorOf } from './census';
+import { priorOf } from './stratum-counts';
 
 export interface Suspects {
   /** The low-MC positives, and the other positives that the model calls negative. Ascending. */

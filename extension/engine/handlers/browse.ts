@@ -70,7 +70,7 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
       await checkListed(live.listing, start, count, job);
       return live.listing.page(start, count);
     },
-    async 'list.stop'({ position }, { live, job }) {
+    async 'list.item'({ position }, { live, job }) {
       await checkListed(live.listing, position, 1, job);
       const { listing } = live;
       const row = listing.rows.at(position);

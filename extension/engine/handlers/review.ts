@@ -3,7 +3,7 @@ import { correctionRuleOf, exportPatch, previewCorrections } from '../../app/rev
 import { planEstimate, startEstimate } from '../../app/review/estimate-queue';
 import { startHunt } from '../../app/review/hunt-queue';
 import { noiseReport } from '../../app/review/noise-report';
-import { answerInQueue, checkedStopAt, openQueue, positionOf } from '../../app/review/queue-desk';
+import { answerInQueue, checkedQueueItem, openQueue, positionOf } from '../../app/review/queue-items';
 import { deleteQueue, queueById } from '../../app/review/queue-files';
 import { summariseQueue, summariseQueues } from '../../app/review/queue-progress';
 import { subsetNoise } from '../../app/review/subset-noise';
@@ -44,8 +44,8 @@ export const reviewFeature: EngineFeature<typeof reviewCalls> = {
       (await startHunt(await dataset(), request, job)).id,
     'review.progress': async ({ queue, after }, context) =>
       summariseQueue(...(await opened(queue, context)), after),
-    'review.stop': async ({ queue, position }, context) =>
-      checkedStopAt(...(await opened(queue, context)), position, context.job),
+    'review.item': async ({ queue, position }, context) =>
+      checkedQueueItem(...(await opened(queue, context)), position, context.job),
     'review.locate': async ({ queue, rollout, step }, context) =>
       positionOf(...(await opened(queue, context)), rollout, step),
     async 'review.answer'({ queue, rollout, edits }, context) {

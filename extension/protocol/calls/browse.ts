@@ -17,7 +17,7 @@ const position = z.object({
 });
 export type ViewPosition = z.output<typeof position>;
 
-export interface ListStop {
+export interface ListItemView {
   view: RolloutView;
   /** The steps that made the filter match. */
   matched: number[];
@@ -39,7 +39,7 @@ export const browseCalls = {
     z.object({ filter: z.string(), sort: z.string(), edition: index, find: rolloutRef.optional() }),
   ),
   'list.page': call<ListItem[]>()('blind-view', z.object({ start: index, count: index.max(200) })),
-  'list.stop': call<ListStop | undefined>()('blind-view', z.object({ position: index })),
+  'list.item': call<ListItemView | undefined>()('blind-view', z.object({ position: index })),
   'list.seek': call<{ position: number; step: number } | undefined>()(
     'blind-view',
     z.object({ to: z.enum(['unlabelled', 'disagreement']), position: z.int().min(-1), step: index }),

@@ -5,7 +5,7 @@ import type { CorrectionsPreview, Effect } from '../../domain/review/corrections
 import type { NoiseReport, SubsetNoise } from '../../domain/review/noise-report';
 import { maxQueueSize } from '../../domain/review/queue';
 import { call } from '../call';
-import type { EstimatePlan, QueueStop, QueueSummary } from '../review-views';
+import type { EstimatePlan, QueueItemView, QueueSummary } from '../review-views';
 import { markEditsSchema } from './labels';
 import { noParams, rolloutIdSchema } from './workspace';
 
@@ -23,7 +23,10 @@ export const reviewCalls = {
     'blind-view',
     inQueue.extend({ after: z.int().min(-1).optional() }),
   ),
-  'review.stop': call<QueueStop | undefined>()('blind-view', inQueue.extend({ position: z.int().min(0) })),
+  'review.item': call<QueueItemView | undefined>()(
+    'blind-view',
+    inQueue.extend({ position: z.int().min(0) }),
+  ),
   'review.locate': call<number | undefined>()(
     'blind-view',
     inQueue.extend({ rollout: rolloutIdSchema, step: z.int().nullable() }),

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { openDataset } from '../../../extension/app/dataset';
 import { queueOf } from '../../../extension/app/evalset/vote-file';
 import { startEstimate } from '../../../extension/app/review/estimate-queue';
-import { answerInQueue, stopAt } from '../../../extension/app/review/queue-desk';
+import { answerInQueue, queueItemAt } from '../../../extension/app/review/queue-items';
 import { Workbench } from '../../../extension/app/workbench';
 import { unwatchedJob } from '../../../extension/domain/job';
 import { seededRandom } from '../../../extension/domain/random';
@@ -76,7 +76,7 @@ export async function labelAnEstimate(corpusFolder: string, { cwd, cache }: Reco
   await dataset.content(unwatchedJob);
   const queue = await startEstimate(dataset, { size: 500, seed: 0 }, unwatchedJob);
   for (const position of queue.items.keys()) {
-    const { view, step } = stopAt(dataset, queue, position)!;
+    const { view, step } = queueItemAt(dataset, queue, position)!;
     answerInQueue(dataset, queue, view.id, [{ step, label: labelAt(position) }]);
   }
   workbench.project.close();

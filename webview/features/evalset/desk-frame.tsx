@@ -100,7 +100,7 @@ export function DeskFrame({
       {at.error && <Banner kind="error">{at.error}</Banner>}
       {skips.length > 0 && <Banner kind="info">Skipped: {skips.join('; ')}</Banner>}
       <Inspector
-        desk={at.desk}
+        controller={at.desk}
         state={at.state}
         stepExtra={(view, step) => <Remarks view={view as DeskView} step={step} />}
       >

@@ -2,13 +2,13 @@ import { useEffect, useMemo, useState } from 'react';
 import { messageOf } from '../../../extension/domain/errors';
 import type { DeskName, DeskStop } from '../../../extension/protocol/calls/evalset';
 import { call } from '../../host/client';
-import type { Desk, DeskState } from '../inspector/desk';
-import type { Place, Route } from '../inspector/route';
-import { useDesk } from '../inspector/use-desk';
+import type { LabellingController, LabellingState } from '../inspector/labelling-controller';
+import type { Place, ItemSource } from '../inspector/item-source';
+import { useLabelling } from '../inspector/use-labelling';
 
 export interface SetDesk {
-  desk: Desk;
-  state: DeskState;
+  desk: LabellingController;
+  state: LabellingState;
   /** Undefined until they are loaded. They stay as they are while the desk is open. */
   stops?: DeskStop[];
   error?: string;
@@ -31,9 +31,9 @@ async function nextWaiting(
   return waiting.find(isAhead) ?? waiting.at(0);
 }
 
-function routeOf(name: DeskName, stops: DeskStop[], showGuideline: (open: boolean) => void): Route {
+function routeOf(name: DeskName, stops: DeskStop[], showGuideline: (open: boolean) => void): ItemSource {
   return {
-    advance: stops.at(0)?.step === undefined ? 'step' : 'stop',
+    advance: stops.at(0)?.step === undefined ? 'step' : 'item',
     queue: name.kind,
     async load(position) {
       const stop = stops.at(position);
@@ -63,7 +63,7 @@ export function useSetDesk(name: DeskName, row?: number): SetDesk {
   }>({});
   const [guidelineOpen, showGuideline] = useState(false);
   const route = useMemo(() => routeOf(name, stops ?? [], showGuideline), [name, stops]);
-  const [desk, state] = useDesk(route);
+  const [desk, state] = useLabelling(route);
 
   useEffect(() => {
     const load = async (): Promise<void> => {

@@ -4,7 +4,7 @@ import { LinkButton } from '../../ui/controls';
 import { Banner } from '../../ui/layout';
 import { RichText } from '../../ui/rich-text';
 import { AnswerText } from '../../ui/solution-text';
-import type { Desk, DeskState } from './desk';
+import type { LabellingController, LabellingState } from './labelling-controller';
 import { ImagePane } from './image-pane';
 import { KeyBar } from './key-bar';
 import { TextPrompt } from './prompts';
@@ -45,16 +45,16 @@ function Question({ view, raw }: { view: RolloutView; raw: boolean }): ReactElem
 }
 
 interface InspectorProps {
-  desk: Desk;
-  state: DeskState;
+  controller: LabellingController;
+  state: LabellingState;
   /** Drawn under a step's text, as a queue's reason or a dispute's votes are. */
   stepExtra?: (view: RolloutView, step: number) => ReactNode;
-  /** Shown while the desk has no rollout. */
+  /** Shown while the controller has no rollout. */
   children?: ReactNode;
 }
 
 /** A rollout with its images and steps, ready to label. It fills the flex box that it is put in. */
-export function Inspector({ desk, state, stepExtra, children }: InspectorProps): ReactElement {
+export function Inspector({ controller, state, stepExtra, children }: InspectorProps): ReactElement {
   const { view } = state;
   return (
     <div className="inspector" aria-busy={state.paused}>
@@ -66,22 +66,22 @@ export function Inspector({ desk, state, stepExtra, children }: InspectorProps):
             <Question view={view} raw={state.rawText} />
           </div>
           <div className="steps-pane">
-            <RolloutHead desk={desk} state={state} view={view} />
+            <RolloutHead controller={controller} state={state} view={view} />
             {state.prompt === 'skip' && (
               <TextPrompt
                 label="Why skip this rollout"
                 suggestions={skipReasons}
-                onDone={(reason) => desk.skip(reason || 'no reason given')}
-                onCancel={() => desk.closePrompt()}
+                onDone={(reason) => controller.skip(reason || 'no reason given')}
+                onCancel={() => controller.closePrompt()}
               />
             )}
-            <StepList key={view.id} {...{ desk, state, view, stepExtra }} />
+            <StepList key={view.id} {...{ controller, state, view, stepExtra }} />
           </div>
         </div>
       ) : (
         <div className="inspector-empty">{children}</div>
       )}
-      <KeyBar desk={desk} state={state} />
+      <KeyBar controller={controller} state={state} />
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { runCommand } from '../../host/client';
 import { useView } from '../../host/view-context';
 import { Icon, LinkButton } from '../../ui/controls';
 import { Dialog } from '../../ui/dialog';
-import type { Desk, DeskState } from './desk';
+import type { LabellingController, LabellingState } from './labelling-controller';
 import { keyTitle } from './key-names';
 import { useUnsaved } from './outbox';
 import './key-bar.css';
@@ -21,17 +21,17 @@ const inBar: [KeyAction, string][] = [
   ['help', 'all keys'],
 ];
 
-function KeyHelp({ desk }: { desk: Desk }): ReactElement {
+function KeyHelp({ controller }: { controller: LabellingController }): ReactElement {
   const { keys } = useView().summary;
   const run = (action: KeyAction): void => {
-    desk.closePrompt();
-    if (action !== 'help') desk.act(action);
+    controller.closePrompt();
+    if (action !== 'help') controller.act(action);
   };
   const actions = (Object.keys(keyActions) as KeyAction[]).filter(
-    (action) => action !== 'guideline' || desk.route.queue !== undefined,
+    (action) => action !== 'guideline' || controller.source.queue !== undefined,
   );
   return (
-    <Dialog title="Keys" className="key-help" onClose={() => desk.closePrompt()}>
+    <Dialog title="Keys" className="key-help" onClose={() => controller.closePrompt()}>
       <div className="key-list">
         {actions.map((action) => (
           <button key={action} type="button" onClick={() => run(action)}>
@@ -50,7 +50,7 @@ function KeyHelp({ desk }: { desk: Desk }): ReactElement {
   );
 }
 
-function SaveStatus({ saved }: DeskState): ReactElement | null {
+function SaveStatus({ saved }: LabellingState): ReactElement | null {
   const unsaved = useUnsaved();
   if (unsaved.some((entry) => entry.cause))
     return (
@@ -66,7 +66,7 @@ function SaveStatus({ saved }: DeskState): ReactElement | null {
   ) : null;
 }
 
-function Remark({ notice, ignoredKeys }: DeskState): ReactElement | null {
+function Remark({ notice, ignoredKeys }: LabellingState): ReactElement | null {
   if (ignoredKeys === 0) return notice ? <span>{notice}</span> : null;
   return (
     <span className="tone-warning">
@@ -76,32 +76,38 @@ function Remark({ notice, ignoredKeys }: DeskState): ReactElement | null {
   );
 }
 
-export function KeyBar({ desk, state }: { desk: Desk; state: DeskState }): ReactElement {
+export function KeyBar({
+  controller,
+  state,
+}: {
+  controller: LabellingController;
+  state: LabellingState;
+}): ReactElement {
   const { keys } = useView().summary;
   return (
     <div className="key-bar">
       <span className="key-hints">
         {inBar
-          .filter(([action]) => action !== (desk.route.oneStep ? 'nextStep' : 'skip'))
+          .filter(([action]) => action !== (controller.source.oneStep ? 'nextStep' : 'skip'))
           .map(([action, title]) => (
             <button
               key={action}
               type="button"
               className={`hint-${action}`}
               title={keyActions[action].title}
-              onClick={() => desk.act(action)}
+              onClick={() => controller.act(action)}
             >
               {keys[action].length > 0 && <kbd>{keyTitle(keys[action][0])}</kbd>} {title}
             </button>
           ))}
       </span>
-      <span className="desk-remark" role="status">
+      <span className="key-remark" role="status">
         <Remark {...state} />
       </span>
       <span className="save-status">
         <SaveStatus {...state} />
       </span>
-      {state.prompt === 'help' && <KeyHelp desk={desk} />}
+      {state.prompt === 'help' && <KeyHelp controller={controller} />}
     </div>
   );
 }

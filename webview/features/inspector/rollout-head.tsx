@@ -8,7 +8,7 @@ import { useView } from '../../host/view-context';
 import { Chip, IconButton, LinkButton } from '../../ui/controls';
 import { Banner, Boundary } from '../../ui/layout';
 import { FeaturesContext } from '../feature';
-import type { Desk, DeskState } from './desk';
+import type { LabellingController, LabellingState } from './labelling-controller';
 import { ScoreCurve } from './score-curve';
 import './rollout-head.css';
 
@@ -51,12 +51,12 @@ function Siblings({ id }: { id: string }): ReactElement | null {
 }
 
 export function RolloutHead({
-  desk,
+  controller,
   state,
   view,
 }: {
-  desk: Desk;
-  state: DeskState;
+  controller: LabellingController;
+  state: LabellingState;
   view: RolloutView;
 }): ReactElement {
   const features = useContext(FeaturesContext);
@@ -95,31 +95,43 @@ export function RolloutHead({
             </LinkButton>
           )}
           <span className="rollout-tools">
-            <IconButton icon="tag" label="Tag the focused step's error" onClick={() => desk.act('tag')} />
+            <IconButton
+              icon="tag"
+              label="Tag the focused step's error"
+              onClick={() => controller.act('tag')}
+            />
             <IconButton
               icon="comment"
               label="Write a note on the focused step"
-              onClick={() => desk.act('note')}
+              onClick={() => controller.act('note')}
             />
             <IconButton
               icon="code"
               label="Show raw text"
               pressed={state.rawText}
-              onClick={() => desk.act('rawText')}
+              onClick={() => controller.act('rawText')}
             />
-            <IconButton icon="debug-step-over" label="Skip this rollout" onClick={() => desk.act('skip')} />
+            <IconButton
+              icon="debug-step-over"
+              label="Skip this rollout"
+              onClick={() => controller.act('skip')}
+            />
             <IconButton
               icon="chevron-left"
               label="Previous rollout"
-              onClick={() => desk.act('previousRollout')}
+              onClick={() => controller.act('previousRollout')}
             />
-            <IconButton icon="chevron-right" label="Next rollout" onClick={() => desk.act('nextRollout')} />
+            <IconButton
+              icon="chevron-right"
+              label="Next rollout"
+              onClick={() => controller.act('nextRollout')}
+            />
           </span>
         </span>
       </div>
       {view.bis && <Bis {...view.bis} />}
       {view.steps.some(({ mc, model }) => mc?.sampled || model !== undefined) && (
-        <ScoreCurve view={view} step={state.step} onPick={(step) => desk.focusStep(step)} />
+        <ScoreCurve view={view} step={state.step} onPick={(step) => controller.focusStep(step)} />
       )}
       {chosen?.error && (
         <Banner kind="warning">
@@ -129,7 +141,9 @@ export function RolloutHead({
       {skipped && (
         <Banner
           kind="info"
-          actions={<LinkButton onClick={() => desk.edit([{ step: null, skip: null }])}>Take back</LinkButton>}
+          actions={
+            <LinkButton onClick={() => controller.edit([{ step: null, skip: null }])}>Take back</LinkButton>
+          }
         >
           You skipped this rollout: {skipped}
         </Banner>

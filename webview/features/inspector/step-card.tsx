@@ -6,7 +6,7 @@ import { Chip, Icon, LinkButton } from '../../ui/controls';
 import { Boundary } from '../../ui/layout';
 import { StepText } from '../../ui/solution-text';
 import { FeaturesContext } from '../feature';
-import type { Desk, Prompt } from './desk';
+import type { LabellingController, Prompt } from './labelling-controller';
 import { keyTitle } from './key-names';
 import { labelLook, labelOrder } from './label-look';
 import { ChoicePrompt, TextPrompt } from './prompts';
@@ -33,7 +33,7 @@ function OtherMark({ mark }: { mark: LabelEvent }): ReactElement {
 }
 
 interface StepCardProps {
-  desk: Desk;
+  controller: LabellingController;
   view: RolloutView;
   step: number;
   focused: boolean;
@@ -42,7 +42,7 @@ interface StepCardProps {
   prompt?: Prompt;
   /** Why the step's last edit was not saved. */
   failure?: string;
-  /** What the route adds under the step's text. */
+  /** What the source adds under the step's text. */
   extra?: ReactNode;
 }
 
@@ -62,7 +62,7 @@ function looksTheSame(old: StepCardProps, next: StepCardProps): boolean {
 }
 
 export const StepCard = memo(function StepCard(props: StepCardProps): ReactElement {
-  const { desk, view, step, focused, matched, rawText, prompt, failure, extra } = props;
+  const { controller, view, step, focused, matched, rawText, prompt, failure, extra } = props;
   const card = useRef<HTMLLIElement>(null);
   const features = useContext(FeaturesContext);
   const { keys } = useView().summary;
@@ -91,14 +91,14 @@ export const StepCard = memo(function StepCard(props: StepCardProps): ReactEleme
       tabIndex={focused ? 0 : -1}
       aria-current={focused ? 'step' : undefined}
       data-label={label}
-      onMouseDown={() => desk.focusStep(step)}
-      onFocus={() => desk.focusStep(step)}
+      onMouseDown={() => controller.focusStep(step)}
+      onFocus={() => controller.focusStep(step)}
     >
       <span className="step-number">{step + 1}</span>
       <div className="step-body">
         <StepText text={view.steps[step].text} raw={rawText} />
         {extra}
-        <div className="step-foot" hidden={desk.route.oneStep && !focused}>
+        <div className="step-foot" hidden={controller.source.oneStep && !focused}>
           <span className="label-buttons" role="group" aria-label={`Label of step ${step + 1}`}>
             {labelOrder.map((value) => {
               const { name, icon } = labelLook(value);
@@ -115,9 +115,9 @@ export const StepCard = memo(function StepCard(props: StepCardProps): ReactEleme
                     pressed ? 'Clear the label' : `Label ${name} (${keyTitle(keys[name].at(0) ?? 'no key')})`
                   }
                   onClick={() =>
-                    desk.route.advance === 'stop' && !pressed
-                      ? desk.act(name)
-                      : desk.edit([{ step, label: pressed ? null : value }])
+                    controller.source.advance === 'item' && !pressed
+                      ? controller.act(name)
+                      : controller.edit([{ step, label: pressed ? null : value }])
                   }
                 >
                   <Icon name={icon} />
@@ -148,23 +148,24 @@ export const StepCard = memo(function StepCard(props: StepCardProps): ReactEleme
         </div>
         {own?.note && prompt !== 'note' && (
           <p className="step-note">
-            <Icon name="comment" /> {own.note} <LinkButton onClick={() => desk.act('note')}>Edit</LinkButton>
+            <Icon name="comment" /> {own.note}{' '}
+            <LinkButton onClick={() => controller.act('note')}>Edit</LinkButton>
           </p>
         )}
         {prompt === 'note' && (
           <TextPrompt
             label={`Note on step ${step + 1}`}
             initial={own?.note}
-            onDone={(note) => desk.edit([{ step, note }])}
-            onCancel={() => desk.closePrompt()}
+            onDone={(note) => controller.edit([{ step, note }])}
+            onCancel={() => controller.closePrompt()}
           />
         )}
         {prompt === 'tag' && (
           <ChoicePrompt
             label="Kind of error"
             choices={tagChoices}
-            onDone={(tag) => desk.edit([{ step, tag }])}
-            onCancel={() => desk.closePrompt()}
+            onDone={(tag) => controller.edit([{ step, tag }])}
+            onCancel={() => controller.closePrompt()}
           />
         )}
       </div>

@@ -1,18 +1,18 @@
 import { useEffect, useRef, type ReactElement, type ReactNode } from 'react';
 import type { RolloutView } from '../../../extension/protocol/views';
-import type { Desk, DeskState } from './desk';
+import type { LabellingController, LabellingState } from './labelling-controller';
 import { useUnsaved } from './outbox';
 import { StepCard } from './step-card';
 import './steps.css';
 
 interface StepListProps {
-  desk: Desk;
-  state: DeskState;
+  controller: LabellingController;
+  state: LabellingState;
   view: RolloutView;
   stepExtra?: (view: RolloutView, step: number) => ReactNode;
 }
 
-export function StepList({ desk, state, view, stepExtra }: StepListProps): ReactElement {
+export function StepList({ controller, state, view, stepExtra }: StepListProps): ReactElement {
   const list = useRef<HTMLOListElement>(null);
   const failed = useUnsaved().filter((entry) => entry.cause && entry.view.id === view.id);
   // The step that the next key labels stays in sight when the editor is resized, or its tab comes back.
@@ -28,7 +28,7 @@ export function StepList({ desk, state, view, stepExtra }: StepListProps): React
       {view.steps.map((_, step) => (
         <StepCard
           key={step}
-          {...{ desk, view, step }}
+          {...{ controller, view, step }}
           focused={step === state.step}
           matched={state.matched.includes(step)}
           rawText={state.rawText}

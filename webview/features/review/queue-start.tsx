@@ -107,7 +107,7 @@ function EstimateCard({ onOpen, pace }: Opens & { pace?: number }): ReactElement
     <div className="review-card">
       <Section
         title="Estimate: measure the noise"
-        note={`A random sample from ${plan.data ? plural(plan.data.measuredSteps, 'measured step') : 'the measured steps'}, stratified by MC score and shown blind. Stop whenever you like: the part you have done is a random sample too.`}
+        note={`A random sample from ${plan.data ? plural(plan.data.measuredSteps, 'measured step') : 'the measured steps'}, stratified by MC score and shown blind. Item whenever you like: the part you have done is a random sample too.`}
       >
         <Row>
           <NumberField label="Labels" value={size} onChange={setSize} min={1} max={maxQueueSize} step={1} />

@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactElement } from 'react';
 import { call } from '../../host/client';
 import { useView } from '../../host/view-context';
-import { QueueDesk } from './queue-desk';
+import { QueueView } from './queue-view';
 import { QueueStart } from './queue-start';
 import './review.css';
 
@@ -34,6 +34,6 @@ export default function ReviewTab({ argument }: { argument?: unknown }): ReactEl
   return target.queue === undefined ? (
     <QueueStart onOpen={open} />
   ) : (
-    <QueueDesk key={target.queue} queue={target.queue} onLeave={() => open()} />
+    <QueueView key={target.queue} queue={target.queue} onLeave={() => open()} />
   );
 }

@@ -7,8 +7,8 @@ import { Button, IconButton, Select, Spinner } from '../../ui/controls';
 import { Banner, Empty } from '../../ui/layout';
 import { prefetchImages } from '../inspector/image-pane';
 import { Inspector } from '../inspector/inspector';
-import type { Route } from '../inspector/route';
-import { useDesk } from '../inspector/use-desk';
+import type { ItemSource } from '../inspector/item-source';
+import { useLabelling } from '../inspector/use-labelling';
 import { FilterBox } from './filter-box';
 import { ModelControls } from './model-controls';
 import { Presets } from './presets';
@@ -31,32 +31,35 @@ export function RolloutsTab({ active, request, onRequest, onMove }: RolloutsTabP
   const { summary } = useView();
   const { filter, sort, edition } = request;
   const filterBox = useRef<HTMLInputElement>(null);
-  const route: Route = {
+  const source: ItemSource = {
     advance: 'step',
-    load: (position) => call('list.stop', { position }),
+    load: (position) => call('list.item', { position }),
     locate: async (id) => (await call('list.query', { filter, sort, edition, find: { id } })).position,
     seek: (to, from) => call('list.seek', { to, ...from }),
     onAction: (action) => action === 'filter' && filterBox.current?.focus(),
   };
-  const [desk, state] = useDesk(route, active);
-  const list = useList(request, desk);
-  useEffect(() => onNotice((notice) => notice.kind === 'action' && desk.act(notice.action)), [desk]);
+  const [controller, state] = useLabelling(source, active);
+  const list = useList(request, controller);
+  useEffect(
+    () => onNotice((notice) => notice.kind === 'action' && controller.act(notice.action)),
+    [controller],
+  );
   const { view, step, position } = state;
   const [id, row] = [view?.id, view?.row];
   useEffect(() => void (id && onMove({ rollout: { id, row }, step })), [id, row, step, onMove]);
 
   useEffect(() => {
     const fetchNext = (): void =>
-      void call('list.stop', { position: position + 1 }).then(
-        (stop) => stop && prefetchImages(stop.view),
+      void call('list.item', { position: position + 1 }).then(
+        (item) => item && prefetchImages(item.view),
         () => undefined,
       );
     const timer = setTimeout(fetchNext, prefetchMilliseconds);
     return () => clearTimeout(timer);
   }, [id, position]);
 
-  const { setFilter, setSort, refresh, goBack } = useListChanges(request, onRequest, desk);
-  const pick = useCallback((position: number) => desk.goTo(position), [desk]);
+  const { setFilter, setSort, refresh, goBack } = useListChanges(request, onRequest, controller);
+  const pick = useCallback((position: number) => controller.goTo(position), [controller]);
 
   const count = list.state?.count ?? 0;
   const counting = list.pending || !list.state?.complete;
@@ -106,7 +109,7 @@ export function RolloutsTab({ active, request, onRequest, onMove }: RolloutsTabP
             onPick={pick}
           />
         )}
-        <Inspector desk={desk} state={state}>
+        <Inspector controller={controller} state={state}>
           {(list.error ?? (list.state?.complete && count === 0)) && (
             <Empty
               icon="filter"

@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useRef, useState } from 'react';
-import type { Desk } from '../inspector/desk';
+import type { LabellingController } from '../inspector/labelling-controller';
 import type { ListRequest } from './use-list';
 
 interface ListChanges {
@@ -10,7 +10,7 @@ interface ListChanges {
   goBack?: () => void;
 }
 
-function placeOf({ state: { view, step } }: Desk): ListRequest['at'] {
+function placeOf({ state: { view, step } }: LabellingController): ListRequest['at'] {
   return view && { rollout: { id: view.id, row: view.row }, step };
 }
 
@@ -18,15 +18,15 @@ function placeOf({ state: { view, step } }: Desk): ListRequest['at'] {
 export function useListChanges(
   request: ListRequest,
   onRequest: (request: ListRequest) => void,
-  desk: Desk,
+  controller: LabellingController,
 ): ListChanges {
   const [wayBack, setWayBack] = useState<ListRequest>();
   const own = useRef(request);
   const previous = useRef(request);
   useEffect(() => {
-    setWayBack(request === own.current ? undefined : { ...previous.current, at: placeOf(desk) });
+    setWayBack(request === own.current ? undefined : { ...previous.current, at: placeOf(controller) });
     previous.current = request;
-  }, [request, desk]);
+  }, [request, controller]);
 
   const change = useCallback(
     (changes: Partial<ListRequest>): void => {
@@ -38,11 +38,11 @@ export function useListChanges(
   return {
     // The filter box waits for a pause in typing, which a new function would start again.
     setFilter: useCallback(
-      (filter) => change({ filter, at: filter.trim() === '' ? placeOf(desk) : undefined }),
-      [change, desk],
+      (filter) => change({ filter, at: filter.trim() === '' ? placeOf(controller) : undefined }),
+      [change, controller],
     ),
     setSort: (sort) => change({ sort }),
-    refresh: () => change({ at: placeOf(desk) }),
+    refresh: () => change({ at: placeOf(controller) }),
     goBack: wayBack && (() => change(wayBack)),
   };
 }

@@ -4,7 +4,7 @@ import type { RolloutRef } from '../../../extension/protocol/calls/browse';
 import type { ListState } from '../../../extension/protocol/views';
 import { call, onNotice } from '../../host/client';
 import { queryClient } from '../../host/queries';
-import type { Desk } from '../inspector/desk';
+import type { LabellingController } from '../inspector/labelling-controller';
 
 export interface ListQuery {
   filter: string;
@@ -24,35 +24,38 @@ export interface List {
   pending: boolean;
 }
 
-/** Keeps the engine's list in step with the request, and the desk on its rollout while the rows change under it. */
-export function useList(request: ListRequest, desk: Desk): List {
+/** Keeps the engine's list in step with the request, and the controller on its rollout while the rows change under it. */
+export function useList(request: ListRequest, controller: LabellingController): List {
   const [list, setList] = useState<List>({ pending: true });
   const opened = useRef<ListRequest>();
 
   useEffect(() => {
     const { at, ...query } = request;
-    const controller = new AbortController();
+    const abort = new AbortController();
     let turn = Promise.resolve();
     let queued = false;
     let [lastToken, present] = [0, true];
 
     async function update(): Promise<void> {
       queued = false;
-      const following = opened.current === request ? desk.state.view : undefined;
+      const following = opened.current === request ? controller.state.view : undefined;
       const find = following ? { id: following.id, row: following.row } : at?.rollout;
-      const state = await call('list.query', { ...query, find }, { signal: controller.signal });
-      if (controller.signal.aborted) return;
+      const state = await call('list.query', { ...query, find }, { signal: abort.signal });
+      if (abort.signal.aborted) return;
       queryClient.setQueryData(['list.page', state.token, 0], state.firstPage);
       setList({ state, pending: false });
       if (following) {
-        if (desk.state.view?.id !== following.id) return;
+        if (controller.state.view?.id !== following.id) return;
         // A rollout that has left the list stays on screen, and the next is the one that took its place.
-        if (state.position !== undefined) desk.reposition(following.id, state.position);
+        if (state.position !== undefined) controller.reposition(following.id, state.position);
         else if (state.token !== lastToken)
-          desk.reposition(following.id, Math.min(desk.state.position, state.count) - Number(present));
+          controller.reposition(
+            following.id,
+            Math.min(controller.state.position, state.count) - Number(present),
+          );
         present = state.position !== undefined;
-      } else if (state.position !== undefined) desk.goTo(state.position, at?.step);
-      else if (state.complete || (!at && state.count > 0)) desk.goTo(0);
+      } else if (state.position !== undefined) controller.goTo(state.position, at?.step);
+      else if (state.complete || (!at && state.count > 0)) controller.goTo(0);
       else return;
       opened.current = request;
       lastToken = state.token;
@@ -62,7 +65,7 @@ export function useList(request: ListRequest, desk: Desk): List {
       if (queued) return;
       queued = true;
       turn = turn.then(update).catch((error: unknown) => {
-        if (!controller.signal.aborted)
+        if (!abort.signal.aborted)
           setList((old) => ({ state: old.state, error: messageOf(error), pending: false }));
       });
     };
@@ -72,10 +75,10 @@ export function useList(request: ListRequest, desk: Desk): List {
       (notice) => notice.kind === 'changed' && ['dataset', 'list'].includes(notice.topic) && schedule(),
     );
     return () => {
-      controller.abort();
+      abort.abort();
       stop();
     };
-  }, [request, desk]);
+  }, [request, controller]);
 
   return list;
 }

@@ -3,9 +3,9 @@ import type { LabelEvent, MarkEdit } from '../../../extension/domain/marks';
 import type { RolloutId } from '../../../extension/domain/rollout';
 import type { RolloutView } from '../../../extension/protocol/views';
 
-export interface Stop {
+export interface Item {
   view: RolloutView;
-  /** The steps that the stop is about. The first gets the focus; without any, the first unlabelled step does. */
+  /** The steps that the item is about. The first gets the focus; without any, the first unlabelled step does. */
   matched?: number[];
 }
 
@@ -15,16 +15,16 @@ export interface Place {
 }
 
 /** Where the keys lead: through the list, a review queue, an annotator's share, or the disputes of an eval set. */
-export interface Route {
+export interface ItemSource {
   /** Gives undefined past the end. */
-  load: (position: number) => Promise<Stop | undefined>;
-  /** Whether a label moves on to the rollout's next step, or straight to the next stop. */
-  advance: 'step' | 'stop';
-  /** Set where only the step that a stop opens at may be labelled. */
+  load: (position: number) => Promise<Item | undefined>;
+  /** Whether a label moves on to the rollout's next step, or straight to the next item. */
+  advance: 'step' | 'item';
+  /** Set where only the step that an item opens at may be labelled. */
   oneStep?: true;
   /** Recorded on each label. Undo stays within it. */
   queue?: string;
-  /** Where an undone label is, so that the desk can go there. */
+  /** Where an undone label is, so that the controller can go there. */
   locate: (rollout: RolloutId, step: number | null) => Promise<number | undefined>;
   seek?: (to: 'unlabelled' | 'disagreement', from: Required<Place>) => Promise<Place | undefined>;
   /** Takes the place of `labels.edit` and `labels.revert`, for labels that are stored another way or under another name. */
@@ -32,6 +32,6 @@ export interface Route {
   revert?: (direction: 'undo' | 'redo') => Promise<{ rollout: RolloutId; step: number | null } | undefined>;
   /** Takes the place of `rollout.view` when the rollout on screen may have changed. */
   refresh?: (view: RolloutView) => Promise<RolloutView>;
-  /** Gets the keys that the desk has no use for, such as `guideline` and `filter`. */
+  /** Gets the keys that the controller has no use for, such as `guideline` and `filter`. */
   onAction?: (action: KeyAction) => void;
 }

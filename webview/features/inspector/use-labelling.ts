@@ -2,9 +2,9 @@ import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { KeyAction } from '../../../extension/domain/keys';
 import { onNotice } from '../../host/client';
 import { useView } from '../../host/view-context';
-import { Desk, type DeskState } from './desk';
+import { LabellingController, type LabellingState } from './labelling-controller';
 import { keyNames } from './key-names';
-import type { Route } from './route';
+import type { ItemSource } from './item-source';
 
 const repeatable: KeyAction[] = ['nextStep', 'previousStep', 'nextRollout', 'previousRollout'];
 
@@ -20,11 +20,11 @@ function belongsToControl(event: KeyboardEvent): boolean {
   return event.key.startsWith('Arrow') && target.matches('select, [role=tab], [type=range]');
 }
 
-/** A desk on a route, with the labelling keys attached while it is `active`. Call `desk.goTo` to begin. */
-export function useDesk(route: Route, active = true): [Desk, DeskState] {
-  const [desk] = useState(() => new Desk(route));
+/** A controller on a source, with the labelling keys attached while it is `active`. Call `controller.goTo` to begin. */
+export function useLabelling(source: ItemSource, active = true): [LabellingController, LabellingState] {
+  const [controller] = useState(() => new LabellingController(source));
   const { keys } = useView().summary;
-  useEffect(() => void (desk.route = route));
+  useEffect(() => void (controller.source = source));
 
   useEffect(() => {
     if (!active) return undefined;
@@ -36,26 +36,26 @@ export function useDesk(route: Route, active = true): [Desk, DeskState] {
       const action = keyNames(event)
         .map((name) => actions.get(name))
         .find(Boolean);
-      const { prompt } = desk.state;
+      const { prompt } = controller.state;
       if (!action || (prompt && action !== prompt) || document.querySelector('dialog:modal:not(.key-help)'))
         return;
       // VS Code acts on any key that goes on to the window.
       event.preventDefault();
       event.stopPropagation();
       // A held key must not label steps that nobody has read.
-      if (!event.repeat || repeatable.includes(action)) desk.act(action);
+      if (!event.repeat || repeatable.includes(action)) controller.act(action);
     };
     document.addEventListener('keydown', press);
-    void desk.refresh();
+    void controller.refresh();
     const stop = onNotice((notice) => {
       if (notice.kind === 'changed' && ['dataset', 'labels', 'scores'].includes(notice.topic))
-        void desk.refresh();
+        void controller.refresh();
     });
     return () => {
       document.removeEventListener('keydown', press);
       stop();
     };
-  }, [desk, keys, active]);
+  }, [controller, keys, active]);
 
-  return [desk, useSyncExternalStore(desk.store.subscribe, desk.store.read)];
+  return [controller, useSyncExternalStore(controller.store.subscribe, controller.store.read)];
 }

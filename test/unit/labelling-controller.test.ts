@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Desk } from '../../webview/features/inspector/desk';
+import { LabellingController } from '../../webview/features/inspector/labelling-controller';
 
-// The desk reaches the engine through its route alone here.
+// The controller reaches the engine through its source alone here.
 vi.mock('../../webview/host/client', () => ({}));
 
 beforeEach(() => {
@@ -10,10 +10,10 @@ beforeEach(() => {
 });
 afterEach(() => void vi.useRealTimers());
 
-/** A desk on three rollouts of three steps, with the first one read. The clock is simulated. */
-async function openDesk(loadMilliseconds = 30) {
+/** A controller on three rollouts of three steps, with the first one read. The clock is simulated. */
+async function openController(loadMilliseconds = 30) {
   const saved: string[] = [];
-  const desk = new Desk({
+  const controller = new LabellingController({
     advance: 'step',
     async load(position) {
       await new Promise((resolve) => setTimeout(resolve, loadMilliseconds));
@@ -32,46 +32,46 @@ async function openDesk(loadMilliseconds = 30) {
   });
   const type = async (gap: number, ...actions: string[]) => {
     for (const action of actions) {
-      desk.act(action);
+      controller.act(action);
       await vi.advanceTimersByTimeAsync(gap);
     }
   };
-  desk.goTo(0);
+  controller.goTo(0);
   await vi.advanceTimersByTimeAsync(loadMilliseconds + 1000);
-  return { desk, saved, type };
+  return { controller, saved, type };
 }
 
 const wholeRollout = ['positive', 'neutral', 'negative'];
 const labelsOfFirst = ['a0 1', 'a1 0', 'a2 -1'];
 
 test('keys within a rollout never wait, and the next rollout takes them after a glance', async () => {
-  const { desk, saved, type } = await openDesk();
+  const { controller, saved, type } = await openController();
   await type(0, ...wholeRollout);
   expect(saved).toEqual(labelsOfFirst);
   await vi.advanceTimersByTimeAsync(300);
   await type(0, 'negative', 'positive');
   expect(saved).toEqual([...labelsOfFirst, 'b0 -1', 'b1 1']);
-  expect(desk.state.ignoredKeys).toBe(0);
+  expect(controller.state.ignoredKeys).toBe(0);
 });
 
 test.each([30, 2000])(
   'a run of keys stops at its rollout, when the next takes %i ms to load',
   async (load) => {
-    const { desk, saved, type } = await openDesk(load);
+    const { controller, saved, type } = await openController(load);
     await type(150, ...wholeRollout, 'positive', 'restPositive', 'clear', 'positive', 'positive');
     await vi.advanceTimersByTimeAsync(load + 1000);
     expect(saved).toEqual(labelsOfFirst);
-    expect(desk.state).toMatchObject({ position: 1, step: 0, ignoredKeys: 5 });
+    expect(controller.state).toMatchObject({ position: 1, step: 0, ignoredKeys: 5 });
 
     await type(0, 'negative');
     expect(saved.at(-1)).toBe('b0 -1');
-    expect(desk.state.ignoredKeys).toBe(0);
+    expect(controller.state.ignoredKeys).toBe(0);
   },
 );
 
 test('after a move that the user chose, keys apply in order and at once', async () => {
-  const { desk, saved, type } = await openDesk();
-  desk.goTo(1);
+  const { controller, saved, type } = await openController();
+  controller.goTo(1);
   await type(
     0,
     'negative',
@@ -84,27 +84,27 @@ test('after a move that the user chose, keys apply in order and at once', async 
   );
   await vi.advanceTimersByTimeAsync(1000);
   expect(saved).toEqual(['b0 -1', 'c0 0', 'a2 1', 'a0 1']);
-  expect(desk.state.ignoredKeys).toBe(0);
+  expect(controller.state.ignoredKeys).toBe(0);
 });
 
 test('a skip moves on as a label does, and arrows in a run of keys do not end the pause', async () => {
-  const { desk, saved, type } = await openDesk();
-  desk.skip('unreadable');
+  const { controller, saved, type } = await openController();
+  controller.skip('unreadable');
   await type(0, 'nextStep', 'positive', 'nextRollout', 'positive');
   await vi.advanceTimersByTimeAsync(1000);
   expect(saved).toEqual(['a skipped']);
-  expect(desk.state).toMatchObject({ position: 2, ignoredKeys: 2 });
+  expect(controller.state).toMatchObject({ position: 2, ignoredKeys: 2 });
 });
 
 test('a key too many at the end does not replace the last label', async () => {
-  const { saved, type } = await openDesk();
+  const { saved, type } = await openController();
   await type(1000, 'nextRollout', 'nextRollout');
   await type(100, ...wholeRollout, 'positive');
   expect(saved).toEqual(['c0 1', 'c1 0', 'c2 -1']);
 });
 
 test('a label typed straight after an undo goes to the step that was undone', async () => {
-  const { saved, type } = await openDesk();
+  const { saved, type } = await openController();
   await type(0, ...wholeRollout, 'undo', 'positive');
   await vi.advanceTimersByTimeAsync(1000);
   expect(saved).toEqual([...labelsOfFirst, 'a2 1']);

@@ -4,7 +4,7 @@ import { isEmptyMark, type LabelEvent, type MarkEdit } from '../../domain/marks'
 import { answerTo, type Queue } from '../../domain/review/queue';
 import { suspicionReasons } from '../../domain/review/suspicion';
 import type { RolloutId } from '../../domain/rollout';
-import type { QueueStop } from '../../protocol/review-views';
+import type { QueueItemView } from '../../protocol/review-views';
 import { rolloutView } from '../browse/rollout-view';
 import { checkShownImages } from '../browse/shown-scores';
 import type { Dataset } from '../dataset';
@@ -30,7 +30,7 @@ function marksIn(dataset: Dataset, queue: Queue, rollout: RolloutId): LabelEvent
 }
 
 /** Gives undefined past the end. */
-export function stopAt(dataset: Dataset, queue: Queue, position: number): QueueStop | undefined {
+export function queueItemAt(dataset: Dataset, queue: Queue, position: number): QueueItemView | undefined {
   const item = presentItems(dataset, queue).at(position);
   const row = item && rowToShow(dataset, item);
   if (!item || row === undefined) return undefined;
@@ -47,16 +47,16 @@ export function stopAt(dataset: Dataset, queue: Queue, position: number): QueueS
 }
 
 /** A Hunt shows model scores, which must be of the images that it shows. */
-export async function checkedStopAt(
+export async function checkedQueueItem(
   dataset: Dataset,
   queue: Queue,
   position: number,
   job: Job,
-): Promise<QueueStop | undefined> {
-  const stop = stopAt(dataset, queue, position);
-  if (!stop?.view.scores?.length) return stop;
-  await checkShownImages(dataset, [stop.view.row], job);
-  return stopAt(dataset, queue, position);
+): Promise<QueueItemView | undefined> {
+  const item = queueItemAt(dataset, queue, position);
+  if (!item?.view.scores?.length) return item;
+  await checkShownImages(dataset, [item.view.row], job);
+  return queueItemAt(dataset, queue, position);
 }
 
 /** Returns the marks that the queue may show, once the edit is on the disk. */

@@ -8,12 +8,12 @@ import { HeldStore } from './held-store';
 import { labelKeys, marksAtOnce, restEdits, restKeys } from './label-keys';
 import { send } from './outbox';
 import { ReadingPause } from './reading-pause';
-import type { Place, Route } from './route';
+import type { Place, ItemSource } from './item-source';
 
 export type Prompt = 'tag' | 'note' | 'skip' | 'help';
 
-export interface DeskState {
-  /** −1 until a stop is loaded. */
+export interface LabellingState {
+  /** −1 until an item is loaded. */
   position: number;
   /** Its marks only ever hold what is saved. */
   view?: RolloutView;
@@ -21,9 +21,9 @@ export interface DeskState {
   matched: number[];
   /** True once something has been saved. */
   saved: boolean;
-  /** True when the last label or move ran off the route's end. */
+  /** True when the last label or move ran off the source's end. */
   ended: boolean;
-  /** True from when the desk moves on by itself until what it brought can have been read. */
+  /** True from when the controller moves on by itself until what it brought can have been read. */
   paused: boolean;
   /** How many keys in a row came during that pause, and did nothing. */
   ignoredKeys: number;
@@ -34,8 +34,8 @@ export interface DeskState {
 }
 
 /** The rollout and step in focus. Keys are carried out in order, so fast typing never labels the wrong step. */
-export class Desk {
-  readonly store = new HeldStore<DeskState>({
+export class LabellingController {
+  readonly store = new HeldStore<LabellingState>({
     position: -1,
     step: 0,
     matched: [],
@@ -49,19 +49,19 @@ export class Desk {
   private turn = Promise.resolve();
   private writes = 0;
 
-  constructor(public route: Route) {}
+  constructor(public source: ItemSource) {}
 
-  get state(): DeskState {
+  get state(): LabellingState {
     return this.store.read();
   }
 
   readonly act = (action: KeyAction): void => {
     // The filter takes the focus at once, or what is typed next would be read as more keys.
-    if (action === 'filter' || action === 'guideline') this.route.onAction?.(action);
+    if (action === 'filter' || action === 'guideline') this.source.onAction?.(action);
     else this.inTurn(() => this.perform(action));
   };
 
-  /** Shows a stop. Where there is none, the desk is cleared. */
+  /** Shows an item. Where there is none, the controller is cleared. */
   goTo(position: number, step?: number): void {
     this.inTurn(async () => {
       this.resume();
@@ -69,13 +69,13 @@ export class Desk {
     });
   }
 
-  /** Tells the desk that a rollout has moved, as it does when rows are added to the list. */
+  /** Tells the controller that a rollout has moved, as it does when rows are added to the list. */
   reposition(rollout: RolloutId, position: number): void {
     this.inTurn(() => (this.state.view?.id === rollout ? this.set({ position }) : undefined));
   }
 
   focusStep(step: number): void {
-    if (step !== this.state.step && !this.route.oneStep) this.set({ step, prompt: undefined });
+    if (step !== this.state.step && !this.source.oneStep) this.set({ step, prompt: undefined });
   }
 
   closePrompt(): void {
@@ -91,7 +91,7 @@ export class Desk {
   edit(edits: MarkEdit[]): void {
     const { view } = this.state;
     if (!view) return;
-    const { save, queue } = this.route;
+    const { save, queue } = this.source;
     if (this.state.prompt) this.closePrompt();
     // A move is drawn together with the label that caused it.
     this.store.hold();
@@ -115,12 +115,12 @@ export class Desk {
     if (!view) return;
     const writes = this.writes;
     const fresh = await (
-      this.route.refresh?.(view) ?? call('rollout.view', { id: view.id, row: view.row, blind: view.blind })
+      this.source.refresh?.(view) ?? call('rollout.view', { id: view.id, row: view.row, blind: view.blind })
     ).catch(() => undefined);
     if (fresh && this.state.view?.id === fresh.id && writes === this.writes) this.set({ view: fresh });
   }
 
-  private set(changes: Partial<DeskState>): void {
+  private set(changes: Partial<LabellingState>): void {
     this.store.write({ ...this.state, ...changes });
   }
 
@@ -139,9 +139,9 @@ export class Desk {
   }
 
   private async move({ position, step }: Place): Promise<boolean> {
-    const stop = position < 0 ? undefined : await this.route.load(position);
-    if (!stop) return false;
-    const { view, matched = [] } = stop;
+    const item = position < 0 ? undefined : await this.source.load(position);
+    if (!item) return false;
+    const { view, matched = [] } = item;
     const unlabelled = labelsOf(view.marks, view.annotator, view.steps.length).indexOf(null);
     const focus = Math.min(step ?? matched.at(0) ?? Math.max(0, unlabelled), view.steps.length - 1);
     this.set({ position, view, matched, step: focus, ended: false, prompt: undefined, error: undefined });
@@ -173,10 +173,10 @@ export class Desk {
     const [label, restLabel] = [labelKeys[action], restKeys[action]];
     if (label !== undefined) {
       this.edit([{ step, label }]);
-      return this.route.advance === 'step' && step < last ? this.focusStep(step + 1) : this.moveOn();
+      return this.source.advance === 'step' && step < last ? this.focusStep(step + 1) : this.moveOn();
     }
     if (restLabel !== undefined) {
-      if (this.route.oneStep) return;
+      if (this.source.oneStep) return;
       this.edit(restEdits(view, step, restLabel));
       return this.moveOn();
     }
@@ -203,18 +203,18 @@ export class Desk {
   }
 
   private async seek(to: 'unlabelled' | 'disagreement'): Promise<void> {
-    if (!this.route.seek) return;
+    if (!this.source.seek) return;
     const { position, step } = this.state;
-    const place = await this.route.seek(to, { position, step });
+    const place = await this.source.seek(to, { position, step });
     if (!place || !(await this.move(place)))
       this.set({ notice: to === 'unlabelled' ? 'No unlabelled step is left.' : 'There is no disagreement.' });
   }
 
   private async revert(direction: 'undo' | 'redo'): Promise<void> {
-    const change = await (this.route.revert?.(direction) ??
-      call('labels.revert', { direction, queue: this.route.queue }));
+    const change = await (this.source.revert?.(direction) ??
+      call('labels.revert', { direction, queue: this.source.queue }));
     if (!change) return this.set({ notice: `There is nothing to ${direction}.` });
-    const position = await this.route.locate(change.rollout, change.step);
+    const position = await this.source.locate(change.rollout, change.step);
     const shown = position !== undefined && (await this.move({ position, step: change.step ?? undefined }));
     const done = direction === 'undo' ? 'Undone' : 'Redone';
     this.set({ notice: shown ? `${done}.` : `${done}, on a rollout that is not in this list.` });

@@ -8,23 +8,23 @@ import { useCall } from '../../host/queries';
 import { useView } from '../../host/view-context';
 import { Button, Icon, IconButton, LinkButton } from '../../ui/controls';
 import { Banner, Busy } from '../../ui/layout';
-import type { Desk, DeskState } from '../inspector/desk';
+import type { LabellingController, LabellingState } from '../inspector/labelling-controller';
 import { Inspector } from '../inspector/inspector';
 import { useUnsaved } from '../inspector/outbox';
-import type { Route } from '../inspector/route';
-import { useDesk } from '../inspector/use-desk';
+import type { ItemSource } from '../inspector/item-source';
+import { useLabelling } from '../inspector/use-labelling';
 
-/** A desk on a queue, and the reasons for each stop that it has loaded. */
-function useQueueDesk(queue: string): [Desk, DeskState, string[]] {
+/** A controller on a queue, and the reasons for each item that it has loaded. */
+function useQueueView(queue: string): [LabellingController, LabellingState, string[]] {
   const reasons = useRef(new Map<number, string[]>()).current;
-  const route: Route = {
-    advance: 'stop',
+  const source: ItemSource = {
+    advance: 'item',
     oneStep: true,
     queue,
     async load(position) {
-      const stop = await call('review.stop', { queue, position });
-      if (stop) reasons.set(position, stop.reasons);
-      return stop && { view: stop.view, matched: [stop.step] };
+      const item = await call('review.item', { queue, position });
+      if (item) reasons.set(position, item.reasons);
+      return item && { view: item.view, matched: [item.step] };
     },
     locate: (rollout, step) => call('review.locate', { queue, rollout, step }),
     async seek(to, { position }) {
@@ -34,14 +34,14 @@ function useQueueDesk(queue: string): [Desk, DeskState, string[]] {
     },
     save: (view, edits) => call('review.answer', { queue, rollout: view.id, edits }),
     async refresh(view) {
-      const { position } = desk.state;
-      const stop = await call('review.stop', { queue, position });
-      // The next stop may be another step of the same rollout, which is cut elsewhere.
-      return stop && position === desk.state.position ? stop.view : (desk.state.view ?? view);
+      const { position } = controller.state;
+      const item = await call('review.item', { queue, position });
+      // The next item may be another step of the same rollout, which is cut elsewhere.
+      return item && position === controller.state.position ? item.view : (controller.state.view ?? view);
     },
   };
-  const [desk, state] = useDesk(route);
-  return [desk, state, reasons.get(state.position) ?? []];
+  const [controller, state] = useLabelling(source);
+  return [controller, state, reasons.get(state.position) ?? []];
 }
 
 function describePace({ secondsPerLabel, total, labelled, skipped }: QueueSummary): string | undefined {
@@ -50,12 +50,18 @@ function describePace({ secondsPerLabel, total, labelled, skipped }: QueueSummar
   return `${secondsPerLabel.toFixed(1)} s a label${left > 0 ? ` · ${formatDuration(left)} left` : ''}`;
 }
 
-function Ending({ progress, desk }: { progress: QueueSummary; desk: Desk }): ReactElement {
+function Ending({
+  progress,
+  controller,
+}: {
+  progress: QueueSummary;
+  controller: LabellingController;
+}): ReactElement {
   const { show, summary } = useView();
   const { name, kind, total, labelled, skipped, negative, next } = progress;
   if (next !== undefined) {
     return (
-      <Banner kind="info" actions={<Button onClick={() => desk.goTo(next)}>Go Back</Button>}>
+      <Banner kind="info" actions={<Button onClick={() => controller.goTo(next)}>Go Back</Button>}>
         This is the end of {name}, with {plural(total - labelled - skipped, 'step')} still open.
       </Banner>
     );
@@ -73,14 +79,14 @@ function Ending({ progress, desk }: { progress: QueueSummary; desk: Desk }): Rea
   );
 }
 
-interface QueueDeskProps {
+interface QueueViewProps {
   queue: string;
   onLeave: () => void;
 }
 
-export function QueueDesk({ queue, onLeave }: QueueDeskProps): ReactElement {
+export function QueueView({ queue, onLeave }: QueueViewProps): ReactElement {
   const { show } = useView();
-  const [desk, state, reasons] = useQueueDesk(queue);
+  const [controller, state, reasons] = useQueueView(queue);
   const { data: progress, ...asking } = useCall(
     'review.progress',
     { queue },
@@ -91,15 +97,15 @@ export function QueueDesk({ queue, onLeave }: QueueDeskProps): ReactElement {
   useEffect(() => {
     // A cached answer would be the place where the queue stood when the tab was last open.
     call('review.progress', { queue }).then(
-      ({ next }) => desk.goTo(next ?? 0),
+      ({ next }) => controller.goTo(next ?? 0),
       (error: unknown) => setFailure(messageOf(error)),
     );
-  }, [desk, queue]);
+  }, [controller, queue]);
 
   const error = asking.error?.message ?? failure;
   const { view, position, step: focus } = state;
   return (
-    <div className="queue-desk">
+    <div className="queue-view">
       <div className="queue-bar">
         <IconButton icon="arrow-left" label="All queues" onClick={onLeave} />
         {progress && (
@@ -138,10 +144,10 @@ export function QueueDesk({ queue, onLeave }: QueueDeskProps): ReactElement {
       {progress &&
         unsaved.length === 0 &&
         (progress.next === undefined || (state.ended && !asking.fetching)) && (
-          <Ending progress={progress} desk={desk} />
+          <Ending progress={progress} controller={controller} />
         )}
       <Inspector
-        desk={desk}
+        controller={controller}
         state={state}
         stepExtra={(_, step) =>
           step === focus && (

@@ -6,14 +6,14 @@ import { strata, stratumOf } from '../../domain/review/strata';
 import type { Prior } from '../../domain/review/suspicion';
 import type { Workbench } from '../workbench';
 
-interface Census {
+interface StratumCounts {
   stratumOfStep: Uint8Array;
   frame: Frame;
 }
 
-const censuses = new WeakMap<Corpus, Census>();
+const known = new WeakMap<Corpus, StratumCounts>();
 
-function takeCensus(corpus: Corpus): Census {
+function countStrata(corpus: Corpus): StratumCounts {
   const stratumOfStep = new Uint8Array(corpus.stepCount);
   const counts = new Uint32Array(strata.length + 1);
   for (let step = 0; step < stratumOfStep.length; step++) {
@@ -25,20 +25,20 @@ function takeCensus(corpus: Corpus): Census {
   return { stratumOfStep, frame: { rollouts: corpus.rowCount, steps: corpus.stepCount, population } };
 }
 
-export function censusOf(corpus: Corpus): Census {
-  const census = censuses.get(corpus) ?? takeCensus(corpus);
-  censuses.set(corpus, census);
-  return census;
+export function stratumCountsOf(corpus: Corpus): StratumCounts {
+  const counted = known.get(corpus) ?? countStrata(corpus);
+  known.set(corpus, counted);
+  return counted;
 }
 
 export function requireMc(corpus: Corpus): void {
-  if (sum(censusOf(corpus).frame.population) === 0)
+  if (sum(stratumCountsOf(corpus).frame.population) === 0)
     throw new UserError('This data set has no measured MC scores, so it has no label noise to review.');
 }
 
 /** The measured steps in each stratum, for each group of rows. */
 export function populationsBy(corpus: Corpus, groupOfRow: ArrayLike<number>, groups: number): number[][] {
-  const { stratumOfStep } = censusOf(corpus);
+  const { stratumOfStep } = stratumCountsOf(corpus);
   const width = strata.length + 1;
   const counts = new Uint32Array(groups * width);
   for (let row = 0, step = 0; row < corpus.rowCount; row++) {
