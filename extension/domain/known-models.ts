@@ -24,7 +24,7 @@ export const knownModels: KnownModel[] = [
   { id: 'Qwen/Qwen2.5-Math-PRM-7B', description: 'Text PRM, which sees no images' },
   {
     id: 'HuggingFaceTB/SmolVLM-256M-Instruct',
-    description: 'Untrained baseline, not a PRM. Runs on a laptop',
+    description: 'Untrained baseline, not a PRM',
     baselineProtocol: 'judge-quick',
   },
 ];

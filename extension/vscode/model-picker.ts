@@ -65,7 +65,7 @@ export function pickModel(host: Host): Promise<ModelChoice> {
         return { ...choiceOf(servedReference(name)), servers: await withKeys(host, endpoints) };
       },
     },
-    separator('To try it out'),
+    separator('Small starter'),
     ...known(true),
     separator('PRMs on the hub'),
     ...known(false),

@@ -40,11 +40,11 @@ export async function chatFormatOf(render: RenderChat): Promise<ChatFormat> {
     { role: 'system', content: system },
     ...turnsWith(mark, last),
   ];
-  // Some templates refuse a system turn, or drop it. Its text then opens the user's first turn.
+  // Some templates refuse a system turn, drop it, or move it to the last turn. Its text then opens the user's first turn.
   const takesSystem = await Promise.resolve(withSystem())
     .then(render)
     .then(
-      (text) => text.includes(system),
+      (text) => text.split(mark)[0].includes(system),
       () => false,
     );
   const conversation = takesSystem ? withSystem : (last?: string) => turnsWith(`${system}\n\n${mark}`, last);

@@ -27,7 +27,11 @@ function templateIn(folder: string): string | undefined {
 
 /** Undefined where the checkpoint has no chat template. `specialTokens` are `bos_token` and the like. */
 export function chatRenderer({ folder, base }: Checkpoint, specialTokens: object): RenderChat | undefined {
-  const source = templateIn(folder) ?? (base && templateIn(base));
+  // With today's date in the prompt, each day would have its own score set.
+  const source = (templateIn(folder) ?? (base && templateIn(base)))?.replace(
+    /strftime_now\([^)]*\)/g,
+    '"26 Jul 2024"',
+  );
   if (!source) return undefined;
   const render = (messages: object[]): string => {
     try {
@@ -36,8 +40,6 @@ export function chatRenderer({ folder, base }: Checkpoint, specialTokens: object
         messages,
         add_generation_prompt: true,
         enable_thinking: false,
-        // Llama's template would write today's date, and each day would have its own score set.
-        date_string: '26 Jul 2024',
       });
     } catch (error) {
       throw new UserError(

@@ -65,6 +65,13 @@ test('a model that always thinks has its block closed before the verdict', async
   expect(protocol.beforeRead).toBe('<think>\n\n</think>\n\n');
 });
 
+test("a system turn that moves to the last turn opens the first, and today's date stays out", async () => {
+  const { protocol } = await openWith(
+    "{{ strftime_now('%Y') }}{% for m in messages if m.role != 'system' %}[{{ m.role }}]{{ messages[0].content if loop.last and messages[0].role == 'system' }}{{ m.content }}{% endfor %}[assistant]",
+  );
+  expect(protocol.opening).toMatch(/^26 Jul 2024\[user\]\{system\}\n\n### Question/);
+});
+
 test('a template that cannot be used is named, and another protocol still opens the model', async () => {
   await expect(
     openWith('{% for m in messages %}{{ loop.index }}{{ m.content }}{% endfor %}'),
