@@ -27,11 +27,39 @@ function closerAt(text: string, from: number, closer: string): number {
   return -1;
 }
 
+/** Models often write \boxed{…} with no marks around it. Gives the place after the closing brace, or -1. */
+function endOfGroup(text: string, from: number): number {
+  for (let at = from, depth = 1; at < Math.min(text.length, from + maxTexLength); at++) {
+    if (text[at] === '\\') at++;
+    else if (text[at] === '{') depth++;
+    else if (text[at] === '}' && --depth === 0) return at + 1;
+  }
+  return -1;
+}
+
+const box = '\\boxed{';
+
+/** Maths mode would run words together. */
+function boxedTex(source: string): string {
+  const inner = source.slice(box.length, -1);
+  return /\w\s+\w/.test(inner) && !/[\\^_]/.test(inner) ? `${box}\\text{${inner}}}` : source;
+}
+
 /** Finds maths before Markdown is read, because Markdown would take its backslashes, stars and blank lines. */
 export function findMaths(text: string): MathsSpan[] {
   const spans: MathsSpan[] = [];
-  const marks = /```[^]*?(?:```|$)|`[^`\n]*`|\\[^[(]|(\$\$|\\\[|\\\(|\$)/g;
+  const marks = /```[^]*?(?:```|$)|`[^`\n]*`|\\boxed\{|\\[^[(]|(\$\$|\\\[|\\\(|\$)/g;
   for (let mark; (mark = marks.exec(text));) {
+    const boxEnd = mark[0] === box ? endOfGroup(text, marks.lastIndex) : -1;
+    if (boxEnd >= 0) {
+      spans.push({
+        start: mark.index,
+        end: boxEnd,
+        tex: boxedTex(text.slice(mark.index, boxEnd)),
+        display: false,
+      });
+      marks.lastIndex = boxEnd;
+    }
     const opener = mark[1] as string | undefined;
     if (!opener) continue;
     const close = closerAt(text, marks.lastIndex, closers[opener]);

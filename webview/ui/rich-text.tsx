@@ -1,29 +1,13 @@
-import MarkdownIt from 'markdown-it';
 import { createElement, memo, type ReactElement, type ReactNode } from 'react';
+import { parseMarkdown, type Token } from './markdown';
 import { Maths } from './maths';
 import { findMaths } from './maths-spans';
 import './rich-text.css';
 
-// Whatever would hide, reword or fetch a part of the text is off: an annotator must see all that the model wrote.
-const markdown = new MarkdownIt({ html: false, breaks: true }).disable([
-  'link',
-  'image',
-  'autolink',
-  'reference',
-  'entity',
-  'code',
-  'lheading',
-  'strikethrough',
-  'blockquote',
-]);
-type Token = ReturnType<typeof markdown.parse>[number];
-
-/** An answer such as "42." or "- 5" is no list. */
-const bareNumber = /^\s*(?:[-+] ?)?\d+(?:\.\d+)?[.)]?\s*$/;
 const maxLength = 50_000;
 const maxFormulas = 500;
-/** Private-use characters stand in for formulas, and for a multiplication's star, while Markdown is read. */
-const [open, close, star] = ['\uE000', '\uE001', '\uE002'];
+/** Private-use characters stand in for formulas while Markdown is read. */
+const [open, close] = ['\uE000', '\uE001'];
 const standIns = new RegExp(`${open}(\\d+)${close}`);
 const allStandIns = new RegExp(standIns, 'g');
 
@@ -34,12 +18,10 @@ function draw(text: string): ReactNode[] | undefined {
   const prose = [0, ...spans.map(({ end }) => end)].map((from, index) =>
     text.slice(from, spans.at(index)?.start),
   );
-  const masked = prose
-    .reduce((joined, piece, index) => `${joined}${open}${index - 1}${close}${piece}`)
-    .replace(/(?<=[\w)])\*(?=[\w(])|(?<=[\d)]\*?)\*(?=\*?[\d(])/g, star);
+  const masked = prose.reduce((joined, piece, index) => `${joined}${open}${index - 1}${close}${piece}`);
 
   const literal = (content: string): string =>
-    content.replaceAll(star, '*').replace(allStandIns, (_, index: string) => sources[Number(index)]);
+    content.replace(allStandIns, (_, index: string) => sources[Number(index)]);
   const withMaths = (content: string): ReactNode[] =>
     content
       .split(standIns)
@@ -57,12 +39,14 @@ function draw(text: string): ReactNode[] | undefined {
       if (token.nesting === 1) stack.push({ token, children: [] });
       else if (token.nesting === -1) {
         const { token: opening, children } = stack.pop() ?? { children: [] };
+        // A list's markers are text, as written: a browser would renumber them, and make a minus a bullet.
+        const marker = opening?.tag === 'li' && <span className="marker">{opening.content}</span>;
         const heading = /^h\d$/.test(token.tag);
         add(
           createElement(
             heading ? 'p' : token.tag,
-            { className: heading ? 'heading' : undefined, start: opening?.attrGet('start') ?? undefined },
-            ...children,
+            { className: heading ? 'heading' : undefined },
+            ...(marker ? [marker, createElement('div', {}, ...children)] : children),
           ),
         );
       } else if (token.children) add(...nodesOf(token.children));
@@ -73,14 +57,13 @@ function draw(text: string): ReactNode[] | undefined {
     }
     return stack[0].children;
   }
-  return nodesOf(markdown.parse(masked, {}));
+  return nodesOf(parseMarkdown(masked));
 }
 
 /** Markdown and maths from a data set. It is built from elements, never from HTML, so tags stay text. */
 export const RichText = memo(function RichText({ text, raw }: { text: string; raw?: boolean }): ReactElement {
-  const plain =
-    raw || text.length > maxLength || [open, close, star].some((standIn) => text.includes(standIn));
-  const nodes = plain ? undefined : bareNumber.test(text) ? [<p>{text}</p>] : draw(text);
+  const plain = raw || text.length > maxLength || /[\uE000-\uE005]/.test(text);
+  const nodes = plain ? undefined : draw(text);
   return nodes ? (
     createElement('div', { className: 'rich-text' }, ...nodes)
   ) : (
