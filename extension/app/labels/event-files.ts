@@ -54,9 +54,9 @@ export async function importEvents(
   const events = (await findSourceFiles(files, job)).flatMap((source) => {
     const read = eventsIn(source);
     // Among the project's labels, their set would never see them.
-    if (read.length > 0 && read.every(setOfEvent))
+    if (read.some(setOfEvent))
       throw new UserError(
-        `${fileLabel(source)} holds the labels of an eval set. Import it with "Import Returned Labels…" or "prm-lens evalset import".`,
+        `${fileLabel(source)} holds the labels of an eval set, so nothing was imported. Import those with "Import Returned Labels…" or "prm-lens evalset import".`,
       );
     return read;
   });

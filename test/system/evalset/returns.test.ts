@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { annotatorAt, plannedSet, succeed } from '../../fixtures/eval-set';
+import { runCli } from '../../support/cli';
 import { parseJsonLines, tempFolder, toJsonLines } from '../../support/temp';
 
 test('the command line hands out, collects and reports, and a break does not count in the pace', async () => {
@@ -67,4 +68,15 @@ test.for([
   expect((await set.report()).annotators[0].labelledSteps).toBe(labels.length - 1);
   await edit(id, { step: 2, label: 0 });
   expect(parseJsonLines(readFileSync(path, 'utf8')).map(({ label }) => label)).toEqual(labels);
+});
+
+test("`labels import` refuses a file with one eval-set vote among the project's own events", async () => {
+  const set = await plannedSet();
+  const { edit, views } = set.annotator('annotator-a');
+  await edit((await views())[0].id, { step: 0, label: 1 });
+  const [vote] = parseJsonLines(readFileSync(join(set.folder, 'votes/annotator-a.jsonl'), 'utf8'));
+  const other = tempFolder({ 'mixed.jsonl': toJsonLines([{ ...vote, step: 1, queue: undefined }, vote]) });
+  const { code, stderr } = await runCli(['labels', 'import', 'mixed.jsonl'], { cwd: other });
+  expect(stderr).toContain('holds the labels of an eval set, so nothing was imported');
+  expect(code).not.toBe(0);
 });
