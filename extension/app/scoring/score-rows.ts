@@ -56,7 +56,7 @@ async function scoreQuestion(
   } else {
     const { imageDigest, ...inputs } = batch;
     try {
-      const { outcomes, transparent } = await waitFor(scorer.score({ ...inputs, urgent }), signal);
+      const { outcomes, transparent } = await waitFor(scorer.score({ ...inputs, urgent }, signal), signal);
       if (transparent) tally.counts.transparent += rows.length;
       if (!seesImages && dataset.corpus.read(rows[0]).images.length > 0)
         tally.counts.unseenImages += rows.length;

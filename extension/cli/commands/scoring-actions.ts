@@ -74,12 +74,16 @@ export function score(
     await withKeeper(options.model, options, job, async (keeper) => {
       const { protocol, reason } = keeper.backend;
       warn(`Protocol: ${protocol.name} (${protocol.title}), ${reason}.`);
+      let told = 0;
       const openSink: ScoringTask['openSink'] = (set, { device }) => {
         warn(`Device: ${deviceLine(device)}`);
+        told = device.refusals.length;
         return file?.openSink(set) ?? projectSink(dataset, set, job, { force });
       };
       const report = await scoreRows(dataset, keeper, { rows, openSink }, job);
       await file?.finish();
+      // A server may have dropped out on the way.
+      keeper.device?.refusals.slice(told).forEach((line) => warn(line));
       for (const { place, error } of report.failures) warn(`${place}: ${error}`);
       scoringWarnings(report).forEach(warn);
       if (toProject || out) print(options, report, describeScoring(report));

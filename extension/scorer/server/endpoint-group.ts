@@ -4,6 +4,7 @@ import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { openEndpoint, type Endpoint } from './endpoint';
 import { PictureEncoders } from './pictures/picture-encoders';
+import { changeSinceLastTime, probeGap } from './probe-scores';
 import { EndpointFailure, ServerApi, type ServerAccess } from './server-api';
 
 export interface ServerModel {
@@ -17,12 +18,9 @@ export interface ServerModel {
 /** Servers of one model. */
 export interface EndpointGroup {
   endpoints: Endpoint[];
-  /** Why each of the others is left out. */
-  absent: string[];
+  /** What users should know, such as why another server is left out. */
+  notes: string[];
 }
-
-/** bf16 on different GPUs moves a score by a few hundredths. */
-const probeTolerance = 0.08;
 
 /** How two servers differ, if they would not give the same scores. */
 export function differenceOf(a: Endpoint, b: Endpoint): string | undefined {
@@ -31,8 +29,8 @@ export function differenceOf(a: Endpoint, b: Endpoint): string | undefined {
   if (!isDeepStrictEqual(a.protocol, b.protocol) || !isDeepStrictEqual(a.identity.tokens, b.identity.tokens))
     return 'their tokenizers or chat templates differ';
   if (!isDeepStrictEqual(a.identity, b.identity)) return 'they size images differently';
-  const gap = Math.max(...a.probeScores.map((score, at) => Math.abs(score - b.probeScores[at])));
-  return gap > probeTolerance ? `their scores of the same rollout differ by ${gap.toFixed(2)}` : undefined;
+  const gap = probeGap(a.probeScores, b.probeScores);
+  return gap && `their scores of the same rollout differ by ${gap}`;
 }
 
 /** A server that does not answer is left out, so that the command of a job that lost one still resumes it. */
@@ -55,15 +53,15 @@ export async function openGroup(
   encoders.close();
   job.signal.throwIfAborted();
 
-  const group: EndpointGroup = { endpoints: [], absent: [] };
+  const group: EndpointGroup = { endpoints: [], notes: [] };
   for (const result of results) {
     if (result.status === 'fulfilled') group.endpoints.push(result.value);
     else if (result.reason instanceof EndpointFailure && (result.reason.status ?? 500) >= 500)
-      group.absent.push(result.reason.message);
+      group.notes.push(result.reason.message);
     else throw result.reason;
   }
   const [first, ...others] = group.endpoints;
-  if (!first) throw new EndpointFailure(group.absent.join(' '));
+  if (!first) throw new EndpointFailure(group.notes.join(' '));
   for (const other of others) {
     const difference = differenceOf(first, other);
     if (difference)
@@ -71,5 +69,7 @@ export async function openGroup(
         `${first.api.endpoint} and ${other.api.endpoint} do not serve the same model as "${model}": ${difference}.`,
       );
   }
+  const change = await changeSinceLastTime(first);
+  if (change) group.notes.push(change);
   return group;
 }

@@ -31,7 +31,7 @@ export class EndpointWorker {
     hasStandIn: () => boolean,
   ) {
     endpoint.api.onRetry = () => {
-      if (hasStandIn()) void this.stopIfFaulty();
+      if (hasStandIn()) void this.stopIfFaulty(hasStandIn);
     };
   }
 
@@ -82,9 +82,9 @@ export class EndpointWorker {
     }
   }
 
-  private async stopIfFaulty(): Promise<void> {
+  private async stopIfFaulty(mayStop = () => true): Promise<void> {
     const fault = await this.check();
-    if (fault) this.stop(fault);
+    if (fault && mayStop()) this.stop(fault);
   }
 
   /** A server whose machine is gone closes no connection, so its requests would wait for an hour. */

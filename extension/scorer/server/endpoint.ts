@@ -1,10 +1,11 @@
-import { messageOf, UserError } from '../../domain/errors';
+import { UserError } from '../../domain/errors';
+import { formatCount } from '../../domain/wording';
 import type { Batch } from '../../protocol/scorer-child';
 import type { Protocol } from '../prompts/protocol';
 import type { ProtocolChoice } from '../prompts/protocol-choice';
 import { checkSizes } from './image-sizes';
 import type { PictureEncoders } from './pictures/picture-encoders';
-import { PromptMismatch, type Question } from './routes/route';
+import { checkLength, type Question } from './routes/route';
 import { chooseRoutes, type Routes } from './routes/route-choice';
 import { sizeFlag } from './serve-command';
 import { meetServer, type Server } from './server';
@@ -33,7 +34,7 @@ export const probeRollout: Rollout = {
   steps: ['Each box holds 12 pens.', 'So 3 boxes hold 12 + 3 = 15 pens.', 'The answer is 36.'],
 };
 
-const tooLong = /maximum context length|maximum model length|max_model_len|context length/;
+const tooLong = /context length|model length|max_model_len/;
 
 async function labelIds(
   { tokenizer }: Server,
@@ -56,7 +57,13 @@ function checkServerSizes(
   vision: ServerVision,
   protocol: Protocol,
 ): Promise<number[]> {
-  const own = served.engine === 'vLLM' ? sizeFlag(protocol, vision.opening) : '';
+  if (!vision.unit && vision.opening === '<|vision_start|>') {
+    throw new UserError(
+      `${api.endpoint} resizes images of every common size. Start it without min_pixels and max_pixels, and give those in a protocol file.`,
+    );
+  }
+  const applying = vision.unit ? protocol : { ...protocol, minPixels: undefined, maxPixels: undefined };
+  const own = served.engine === 'vLLM' ? sizeFlag(applying, vision.opening) : '';
   const general = `${served.engine === 'vLLM' ? '--mm-processor-kwargs' : '--mm-process-config'} set to the protocol's sizes, or leave those out in a protocol file`;
   // InternVL takes the protocol's number in place of its own. For the others it is only a cap.
   return checkSizes(protocol, vision, vision.measure, {
@@ -86,29 +93,29 @@ export async function openEndpoint(
     by,
   );
   const labels = await labelIds(server, protocol, by);
-  const routes = await chooseRoutes(
-    { ...server, labels, vision, maxTokens: protocol.maxTokens },
-    protocol,
-    by,
-  );
+  const setting = { ...server, labels, vision, maxTokens: protocol.maxTokens };
+  const routes = await chooseRoutes(setting, protocol, by);
+
+  const lengthRemedy = `Start the server with a larger ${served.engine === 'vLLM' ? '--max-model-len' : '--context-length'}.`;
 
   async function score({ question: text, steps }: Rollout, question: Question): Promise<number[]> {
     const { length: imageCount } = question.pictures;
     const route = imageCount > 0 ? routes.images : routes.text;
     try {
       const written = await prompts.write(text, steps, imageCount, question);
+      // Otherwise the server would run the steps that fit before it refuses one.
+      const longest = Math.max(...written.map(({ runs }) => runs.flat().length));
+      checkLength(longest, setting);
+      if (longest > served.maxTokens)
+        throw new UserError(
+          `The prompt has ${formatCount(longest)} tokens, over the server's limit of ${formatCount(served.maxTokens)}. ${lengthRemedy}`,
+        );
       const logs = await Promise.all(written.map((prompt) => route.read(prompt, question)));
       return logs.flat().map((read) => stepScore(read, protocol));
     } catch (error) {
-      if (error instanceof Refusal && tooLong.test(error.message)) {
-        const flag = served.engine === 'vLLM' ? '--max-model-len' : '--context-length';
-        throw new UserError(`${error.message} Start the server with a larger ${flag}.`);
-      }
-      if (!(error instanceof PromptMismatch)) throw error;
-      const remedy = route.name.includes('chat')
-        ? 'Start it with --enable-scale-out.'
-        : 'Use vLLM, started with --enable-scale-out and no --chat-template.';
-      throw new UserError(`${messageOf(error)} ${remedy}`);
+      if (error instanceof Refusal && tooLong.test(error.message))
+        throw new UserError(`${error.message} ${lengthRemedy}`);
+      throw error;
     }
   }
 

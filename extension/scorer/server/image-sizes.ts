@@ -1,6 +1,7 @@
 import { UserError } from '../../domain/errors';
 import { formatCount, plural } from '../../domain/wording';
 import type { Protocol } from '../prompts/protocol';
+import { unlessRefused } from './server-api';
 
 /** How many tokens the server makes of a grey image, in the stretches that captions divide them into. */
 export type MeasureImage = (width: number, height: number) => Promise<number[]>;
@@ -17,8 +18,8 @@ export const total = (counts: number[]): number => counts.reduce((sum, count) =>
 
 const commonDivisor = (a: number, b: number): number => (b === 0 ? a : commonDivisor(b, a % b));
 
-/** Patches are 14 or 16 pixels wide, so these sides hold a whole number of either. */
-const wholeSides = [448, 896, 224];
+/** Each holds a whole number of tokens of 28 or 32 pixels, and one should lie within any server's limits. */
+const wholeSides = [448, 896, 672, 224];
 /** One tile, the most of a model that keeps an image's shape, and the most of one that enlarges every image. */
 const tileShapes = [
   [56, 56],
@@ -67,9 +68,12 @@ export async function checkSizes(
       );
     return rows * columns;
   };
+  // It may be too long for a server that has to run an image to measure it.
+  const large = async (): Promise<number> =>
+    total((await unlessRefused(measure(largeShape[0], largeShape[1]))) ?? []);
   return [
     minPixels ? await atLimit(minPixels, Math.ceil) : total(await measure(unit, unit)),
-    maxPixels ? await atLimit(maxPixels, Math.floor) : total(await measure(largeShape[0], largeShape[1])),
+    maxPixels ? await atLimit(maxPixels, Math.floor) : await large(),
   ];
 }
 

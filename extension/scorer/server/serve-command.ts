@@ -19,7 +19,8 @@ function shellWord(word: string): string {
 }
 
 function processorSettings({ maxTiles, minPixels, maxPixels }: Protocol, imageOpening?: string): object {
-  if (imageOpening === '<img>') return { max_dynamic_patch: maxTiles };
+  // The first name is that of InternVL's authors, and the second that of transformers.
+  if (imageOpening === '<img>') return { max_dynamic_patch: maxTiles, max_patches: maxTiles };
   if (imageOpening !== '<fake_token_around_image>') return { min_pixels: minPixels, max_pixels: maxPixels };
   const across = Math.floor(Math.sqrt(maxTiles ?? Infinity));
   if (across >= 4) return {};
@@ -53,8 +54,6 @@ export function serveCommand({ model, lora, imageOpening }: ModelToServe, protoc
     lora?.base ?? model,
     ...(classifier ? ['--runner', 'pooling', '--enable-tokenizer-info-endpoint'] : ['--enable-scale-out']),
     ...(imageOpening ? sizeWords(protocol, imageOpening) : []),
-    // InternVL's authors keep its config and tokenizer classes in the checkpoint, and vLLM loads neither without it.
-    ...(imageOpening === '<img>' ? ['--trust-remote-code'] : []),
     ...(lora ? loraWords(model, lora.rank) : []),
   ]
     .map(shellWord)

@@ -90,7 +90,7 @@ export class ServerApi {
     const { data, error } = shape.safeParse(reply);
     if (!error) return data;
     const field = z.core.toDotPath(error.issues[0].path) || 'body';
-    throw new Refusal(`${this.root}${path} answered without a valid "${field}".`);
+    throw new Refusal(`${this.root}${path} answered without a valid "${field}". The server may be too old.`);
   }
 
   private async send(
@@ -120,10 +120,10 @@ export class ServerApi {
   }
 }
 
-/** Undefined where the server turns the request down. */
-export function unlessRefused<Result>(request: Promise<Result>): Promise<Result | undefined> {
+/** Undefined where the server turns the request down, if need be only for one `cause`. */
+export function unlessRefused<Result>(request: Promise<Result>, cause?: RegExp): Promise<Result | undefined> {
   return request.catch((error: unknown) => {
-    if (error instanceof Refusal) return undefined;
+    if (error instanceof Refusal && (cause?.test(error.message) ?? true)) return undefined;
     throw error;
   });
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { UserError } from '../../domain/errors';
+import { messageOf, UserError } from '../../domain/errors';
 import { chooseProtocol, type ModelHints, type ProtocolChoice } from '../prompts/protocol-choice';
 import systemPrompts from '../prompts/system-prompts.json';
 import type { Server } from './server';
-import { unlessRefused, type Caller } from './server-api';
+import type { Caller } from './server-api';
 import type { ServerVision } from './server-vision';
 
 const tokenizerSchema = z.object({ bos_token: z.string().nullish() });
@@ -24,13 +24,17 @@ async function serverHints(
 ): Promise<ModelHints> {
   const { api, served, tokenizer, classifier } = server;
   const isInternVl = vision?.opening === '<img>';
-  const hasTemplate = await unlessRefused(tokenizer.encodeChat([{ role: 'user', content: 'a' }], by));
+  // Any other refusal is met again, and shown, where a protocol needs the template.
+  const hasTemplate = await tokenizer.encodeChat([{ role: 'user', content: 'a' }], by).then(
+    () => true,
+    (error) => !/chat.template/i.test(messageOf(error)),
+  );
   return {
     name: [api.model, ...served.checkpoints].join(' '),
     imageOpening: vision?.opening,
     takesPublishedSizes: !vision || isInternVl || vision.unit === publishedUnit,
     firstToken: classifier && (await firstTokenOf(server, by)),
-    renderChat: hasTemplate && ((turns) => tokenizer.render(turns, by)),
+    renderChat: hasTemplate ? (turns) => tokenizer.render(turns, by) : undefined,
     // A server does not show the checkpoint's config, and this is what a published one falls back on.
     systemPrompt: () =>
       isInternVl

@@ -11,7 +11,7 @@ import { PictureEncoders } from './pictures/picture-encoders';
 /** Enough to fill a GPU where each question has one rollout. */
 const questionsPerEndpoint = 128;
 
-function deviceOf({ endpoints, absent }: EndpointGroup): Device {
+function deviceOf({ endpoints, notes }: EndpointGroup): Device {
   const distinct = (texts: (string | undefined)[]): string[] =>
     [...new Set(texts)].filter((text) => text !== undefined);
   const engines = distinct(endpoints.map(({ served }) => served.engine)).join(' and ');
@@ -25,7 +25,7 @@ function deviceOf({ endpoints, absent }: EndpointGroup): Device {
   return {
     name: `${engines} ${place}, through ${routes.join(' or ')}`,
     onCpu: false,
-    refusals: [...absent, ...distinct(endpoints.map(({ routes }) => routes.advice))],
+    refusals: [...notes, ...distinct(endpoints.map(({ routes }) => routes.advice))],
   };
 }
 
@@ -77,6 +77,8 @@ export class ServerScorer implements Scorer {
       const worker = this.working.reduce((best, next) => (next.load < best.load ? next : best));
       const outcomes = await worker.score(rollouts, { pictures, priority, signal });
       if (outcomes) return { outcomes, transparent: shown.some(({ transparent }) => transparent) };
+      const lost = `${worker.failure} The other servers took over.`;
+      if (this.alive && !this.device.refusals.includes(lost)) this.device.refusals.push(lost);
     }
     this.encoders.close();
     throw new UserError([...new Set(this.workers.map(({ failure }) => failure))].join(' '));

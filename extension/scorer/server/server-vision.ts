@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { messageOf, UserError } from '../../domain/errors';
+import { UserError } from '../../domain/errors';
 import { measureSizes, total, type ImageSizes, type MeasureImage } from './image-sizes';
 import type { PictureEncoders } from './pictures/picture-encoders';
 import { sglangLength } from './routes/sglang';
-import { Refusal, type Caller } from './server-api';
+import { unlessRefused, type Caller } from './server-api';
 import type { Server } from './server';
 import { templateSettings, type Message } from './server-tokenizer';
 
@@ -89,7 +89,6 @@ function remembering(measure: MeasureImage): MeasureImage {
   };
 }
 
-/** Whether the model takes images. */
 export async function takesImages(
   { api, tokenizer, served }: Server,
   encoders: PictureEncoders,
@@ -101,13 +100,8 @@ export async function takesImages(
       (await api.ask('/get_model_info', undefined, sglangSchema, by));
     return info.has_image_understanding;
   }
-  try {
-    await tokenizer.encodeChat(turnWith(await encoders.grey(56, 56)), by);
-    return true;
-  } catch (error) {
-    if (error instanceof Refusal && takesNoImages.test(messageOf(error))) return false;
-    throw error;
-  }
+  const messages = turnWith(await encoders.grey(56, 56));
+  return (await unlessRefused(tokenizer.encodeChat(messages, by), takesNoImages)) !== undefined;
 }
 
 /** vLLM's /tokenize expands images without running the model. Only a chat reply shows their placeholder. */

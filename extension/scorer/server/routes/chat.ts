@@ -7,7 +7,7 @@ import {
   checkPrompt,
   oneToken,
   picturesIn,
-  PromptMismatch,
+  promptMismatch,
   runsUpTo,
   type Route,
   type RouteSetting,
@@ -21,6 +21,7 @@ interface Frame {
 }
 
 const mark = 'PRMLENSTURN';
+const remedy = 'Images have to go through its chat template. Start it with --enable-scale-out.';
 
 const chatSchema = z.object({
   prompt_token_ids: z.array(z.number()),
@@ -76,8 +77,7 @@ export async function chatRoute(
 
   function conversationOf(passages: string[], pictures: string[]): object {
     const frame = frames.find(({ opening }) => passages[0].startsWith(opening));
-    if (!frame)
-      throw new PromptMismatch(`The chat template at ${api.endpoint} does not open as the protocol does.`);
+    if (!frame) throw promptMismatch(setting, remedy);
     const texts = passages.with(0, passages[0].slice(frame.opening.length));
     const last = texts[texts.length - 1];
     const answers = frame.toAnswer !== '' && last.endsWith(frame.toAnswer);
@@ -111,7 +111,7 @@ export async function chatRoute(
             return_token_ids: true,
           };
           const reply = await api.compute('/v1/chat/completions', body, chatSchema, question);
-          checkPrompt(reply.prompt_token_ids, runsUpTo(prompt, read), setting);
+          checkPrompt(reply.prompt_token_ids, runsUpTo(prompt, read), setting, remedy);
           const found = reply.choices.at(0)?.logprobs?.content.at(0)?.top_logprobs;
           return labels.map((id) => found?.find(({ token }) => token === `token_id:${id}`)?.logprob);
         }),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkLength, oneToken, type Route, type RouteSetting } from './route';
+import { oneToken, type Route, type RouteSetting } from './route';
 
 export const completionsSchema = z.object({
   choices: z.array(
@@ -13,12 +13,10 @@ export const completionsSchema = z.object({
 });
 
 /** Text only. A rollout's prompts go in one request, shortest first, so each finds the last in the prefix cache. */
-export function completionsRoute(setting: RouteSetting): Route {
-  const { api, labels } = setting;
+export function completionsRoute({ api, labels }: RouteSetting): Route {
   return {
     name: '/v1/completions, a prompt a step',
     async read({ runs: [ids], reads }, question) {
-      checkLength(ids.length, setting);
       const body = {
         ...oneToken,
         prompt: reads.map((read) => ids.slice(0, read + 1)),

@@ -61,7 +61,8 @@ export async function offeredGeneration(
   by: Caller,
 ): Promise<'none' | 'steps' | 'one pass'> {
   const ids = [labels[0], labels[0]];
-  if (!(await api.askIfOffered(path, bodyOf(ids, [], {}), generateSchema, by))) return 'none';
+  // An older vLLM has the route, but does not tell which tokens it ran.
+  if (!(await unlessRefused(api.askIfOffered(path, bodyOf(ids, [], {}), generateSchema, by)))) return 'none';
   const body = bodyOf(ids, [], { prompt_logprob_start: 0, prompt_logprob_token_ids: [labels] });
   const reply = await unlessRefused(api.compute(path, body, generateSchema, by));
   return reply?.prompt_token_id_logprobs ? 'one pass' : 'steps';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '../../../domain/errors';
 import type { Caller, ServerApi } from '../server-api';
-import { checkLength, type Route, type RouteSetting } from './route';
+import type { Route, RouteSetting } from './route';
 
 export interface Classifier {
   /** Undefined for a model that answers only at its own step token. */
@@ -30,8 +30,7 @@ export async function probeClassifier(
 }
 
 /** A classifier answers at every token, or at each of its step tokens. */
-export function poolingRoute(setting: RouteSetting): Route {
-  const { api, labels, classifier } = setting;
+export function poolingRoute({ api, labels, classifier }: RouteSetting): Route {
   const atEveryToken = classifier?.classes !== undefined;
   return {
     name: '/pooling, one pass a rollout',
@@ -40,7 +39,6 @@ export function poolingRoute(setting: RouteSetting): Route {
         throw new UserError(
           "vLLM's /pooling takes no images in a protocol's prompt. Score this rollout without --endpoint.",
         );
-      checkLength(ids.length, setting);
       const rows = await api.compute('/pooling', bodyOf(ids), poolingSchema, question);
       const expected = atEveryToken ? ids.length : reads.length;
       if (rows.length !== expected) {

@@ -43,8 +43,9 @@ export const oneToken = {
   frequency_penalty: 0,
 };
 
-/** The server made another prompt of a request than the protocol's. */
-export class PromptMismatch extends UserError {}
+export function promptMismatch({ api }: RouteSetting, remedy: string): UserError {
+  return new UserError(`${api.endpoint} does not build the protocol's prompt. ${remedy}`);
+}
 
 export function checkLength(tokens: number, { maxTokens }: RouteSetting): void {
   if (tokens > maxTokens)
@@ -75,7 +76,12 @@ export function checkNothingQuoted({ quoted }: ServerPrompt): void {
 }
 
 /** Checks that the tokens which the server ran are the runs, with one whole image in each gap. */
-export function checkPrompt(ran: number[], runs: number[][], setting: RouteSetting): void {
+export function checkPrompt(
+  ran: number[],
+  runs: number[][],
+  setting: RouteSetting,
+  remedy = 'Its image processor changes the text around an image, so score without --endpoint.',
+): void {
   checkLength(ran.length, setting);
   const [first, last] = setting.vision?.edges ?? [];
   // An image may be framed in line breaks, which join with those beside it into other tokens.
@@ -94,5 +100,5 @@ export function checkPrompt(ran: number[], runs: number[][], setting: RouteSetti
     place = found + stretch.length - 1;
     return fits;
   });
-  if (!matches) throw new PromptMismatch(`${setting.api.endpoint} built another prompt than the protocol's.`);
+  if (!matches) throw promptMismatch(setting, remedy);
 }

@@ -6,7 +6,7 @@ import {
   checkLength,
   checkNothingQuoted,
   picturesIn,
-  PromptMismatch,
+  promptMismatch,
   withPlaceholders,
   type Question,
   type Route,
@@ -91,7 +91,10 @@ export function sglangRoute(setting: RouteSetting): Route {
         reply.input_token_ids_logprobs.length !== tail.length ||
         tail.some((id, at) => reply.input_token_logprobs.at(at)?.[1] !== id)
       )
-        throw new PromptMismatch(`${api.endpoint} built another prompt than the protocol's.`);
+        throw promptMismatch(
+          setting,
+          'Start it without --allow-auto-truncate, or use vLLM with --enable-scale-out.',
+        );
       // Entry k is the prediction of token start + k. That of the generated token follows the prompt's.
       const entries = [...reply.input_token_ids_logprobs, ...reply.output_token_ids_logprobs];
       return reads.map((read) => {
