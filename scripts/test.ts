@@ -57,7 +57,7 @@ async function journeys(): Promise<void> {
 }
 
 async function engines(): Promise<void> {
-  await enginesPython();
+  process.env.PYTHON = await enginesPython();
   await vitest('engines');
 }
 
