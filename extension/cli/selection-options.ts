@@ -11,7 +11,7 @@ import {
 import type { CorrectionRule } from '../domain/review/corrections';
 import { ratioFault, type Limits } from '../domain/selection';
 import { parseFraction } from '../domain/wording';
-import { checkOutput } from '../platform/atomic-file';
+import { checkOutput } from '../platform/output';
 import { numberOption, withImagesOption, type CommonOptions } from './options';
 import { ruleIn, withCorrectionRule } from './correction-options';
 import { scoresOption, type ScoresOption } from './score-options';

@@ -1,8 +1,9 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { UserError } from '../domain/errors';
 import { manifestKind, sidecarsOf } from '../domain/export-sidecars';
 import { compareCodePoints } from '../domain/ordering';
+import { isMarked } from '../platform/output-mark';
 import { holdsRecords, readHead } from './containers/packing';
 
 export const linesEnding = /\.(jsonl|ndjson)$/i;
@@ -12,29 +13,31 @@ export function isHidden(name: string): boolean {
   return name.startsWith('.') || name === '__MACOSX';
 }
 
-function isExport(path: string, neighbours: string[]): boolean {
+export function hasManifest(path: string): boolean {
   const { manifest } = sidecarsOf(path, 'raw');
-  return (
-    neighbours.includes(basename(manifest)) && isFile(manifest) && readHead(manifest).includes(manifestKind)
-  );
+  return existsSync(manifest) && isFile(manifest) && readHead(manifest).includes(manifestKind);
 }
 
+function isOutput(path: string): boolean {
+  return hasManifest(path) || isMarked(path);
+}
+
+type FileTest = (path: string) => boolean;
+
 /** The files of the first kind that the folder has, so that no data is read in two forms. */
-function dataFilesIn(folder: string, names: string[]): string[] {
+function dataFilesIn(folder: string, names: string[], leftOut: FileTest): string[] {
   const files = names
     .filter((name) => !isHidden(name) && !(/\.gz$/i.test(name) && names.includes(name.slice(0, -3))))
     .map((name) => join(folder, name));
-  const kinds: ((path: string) => boolean)[] = [
+  const kinds: FileTest[] = [
     (path) => linesEnding.test(path.replace(/\.gz$/i, '')),
     (path) => /\.parquet$/i.test(path),
     (path) =>
       /\.json\.gz$/i.test(path) || (/\.json$/i.test(path) && isFile(path) && holdsRecords(readHead(path))),
   ];
   for (const isOfKind of kinds) {
-    const found = files.filter((path) => isOfKind(path) && isFile(path));
-    // A subset that was written beside its sources must not count as one of them the next time.
-    const sources = found.filter((path) => !isExport(path, names));
-    if (found.length > 0) return sources.length > 0 ? sources : found;
+    const found = files.filter((path) => isOfKind(path) && isFile(path) && !leftOut(path));
+    if (found.length > 0) return found;
   }
   return [];
 }
@@ -45,16 +48,16 @@ function isFile(path: string): boolean {
   return stats.isFile();
 }
 
-function filesInFolder(folder: string): string[] {
+function filesInFolder(folder: string, leftOut: FileTest): string[] {
   const names = readdirSync(folder);
   const child = (name: string): string[] =>
     names.filter((each) => each.toLowerCase() === name).map((each) => join(folder, each));
   const inside = (name: string): string[] =>
-    child(name).flatMap((path) => (isFile(path) ? [] : filesInFolder(path)));
+    child(name).flatMap((path) => (isFile(path) ? [] : filesInFolder(path, leftOut)));
   const ways = [
     () => inside('annotations'),
     () => child('annotations.zip'),
-    () => dataFilesIn(folder, names),
+    () => dataFilesIn(folder, names, leftOut),
     // Where the hub keeps a data set's Parquet files.
     () => inside('data'),
   ];
@@ -65,14 +68,17 @@ function filesInFolder(folder: string): string[] {
   return [];
 }
 
-function filesAt(path: string): string[] {
+function filesAt(path: string, leftOut: FileTest): string[] {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new UserError(`${path} does not exist.`);
   if (stats.isFile()) return [path];
   if (!stats.isDirectory())
     throw new UserError(`${path} is not an ordinary file. Save the data to a file first.`);
-  const files = filesInFolder(path);
-  if (files.length > 0) return files;
+  // A folder that holds nothing but outputs was opened for their sake.
+  for (const test of [leftOut, () => false]) {
+    const files = filesInFolder(path, test);
+    if (files.length > 0) return files;
+  }
   throw new UserError(
     `${path} holds no .jsonl, .json or .parquet file of rollouts, and no annotations folder or annotations.zip.`,
   );
@@ -83,10 +89,10 @@ export function compareDataFiles(a: string, b: string): number {
   return compareCodePoints(basename(a), basename(b)) || compareCodePoints(a, b);
 }
 
-/** The user's files behind files and folders, each once. */
-export function listDataFiles(paths: readonly string[]): string[] {
+/** The user's files behind files and folders, each once. A folder's outputs are not among them. */
+export function listDataFiles(paths: readonly string[], leftOut: FileTest = isOutput): string[] {
   const files = new Map(
-    paths.flatMap((path) => filesAt(resolve(path))).map((file) => [realpathSync(file), file]),
+    paths.flatMap((path) => filesAt(resolve(path), leftOut)).map((file) => [realpathSync(file), file]),
   );
   return [...files.values()].sort(compareDataFiles);
 }

@@ -2,7 +2,7 @@ import { join, sep } from 'node:path';
 import type { FieldMap } from '../domain/field-map';
 import type { Job } from '../domain/job';
 import { packingOf, readHead } from './containers/packing';
-import { compareDataFiles, listDataFiles } from './data-files';
+import { compareDataFiles, hasManifest, listDataFiles } from './data-files';
 
 export interface SourceFile {
   /** The name of the source, for rows that do not name their own. The shards of one Parquet split share theirs. */
@@ -86,9 +86,10 @@ export async function findSourceFiles(
   paths: readonly string[],
   job: Job,
   fieldMaps: readonly FieldMap[] = [],
+  files = listDataFiles(paths),
 ): Promise<SourceFile[]> {
   const found = [];
-  for (const path of listDataFiles(paths)) {
+  for (const path of files) {
     job.signal.throwIfAborted();
     found.push(...(await sourcesIn(path, job)));
   }
@@ -100,4 +101,9 @@ export async function findSourceFiles(
     sources.push(fieldMaps.length > 0 ? await withMappedFields(source, fieldMaps, job) : source);
   }
   return sources;
+}
+
+/** For labels and scores, which are outputs themselves: a folder's outputs are read with its other files. */
+export function findImportFiles(paths: readonly string[], job: Job): Promise<SourceFile[]> {
+  return findSourceFiles(paths, job, [], listDataFiles(paths, hasManifest));
 }

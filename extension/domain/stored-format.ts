@@ -1,4 +1,16 @@
+import type { z } from 'zod';
 import { messageOf, UserError } from './errors';
+
+/** A kind of JSON file that PRM Lens writes with a `version`. */
+export interface StoredFormat<Value> {
+  version: number;
+  /** Where the file names its `kind`: that name, and what users call it. */
+  kind?: { name: string; noun: string };
+  /** A plain check spares a short command the loading of zod. */
+  shape: z.ZodType<Value> | ((value: Record<string, unknown>) => boolean);
+  /** What users should do if the file is damaged. */
+  remedy?: string;
+}
 
 /** What a later release wrote is refused whole, and never read in part. */
 export function checkFormatVersion(version: unknown, current: number, name: string): void {
@@ -8,15 +20,29 @@ export function checkFormatVersion(version: unknown, current: number, name: stri
     );
 }
 
-/** Parses a JSON file that PRM Lens wrote with a `version`. The caller checks its shape. */
-export function parseStored(text: string, current: number, name: string): unknown {
-  let value: { version?: unknown } | null;
+/** `name` is for messages. */
+export function parseStored<Value>(
+  text: string,
+  { version, kind, shape, remedy }: StoredFormat<Value>,
+  name: string,
+): Value {
+  const damaged = (detail: string): UserError =>
+    new UserError(`${name} is damaged${detail}.${remedy ? ` ${remedy}` : ''}`);
+  let value: Record<string, unknown>;
   try {
     // trim() takes the byte-order mark that an editor may have added.
-    value = JSON.parse(text.trim()) as typeof value;
+    value = Object(JSON.parse(text.trim())) as typeof value;
   } catch (error) {
-    throw new UserError(`${name} is damaged, or is another kind of file (${messageOf(error)}).`);
+    throw damaged(`, or is another kind of file (${messageOf(error)})`);
   }
-  checkFormatVersion(value?.version, current, name);
-  return value;
+  checkFormatVersion(value.version, version, name);
+  if (kind && value.kind !== kind.name) throw new UserError(`${name} is not ${kind.noun}.`);
+  if (typeof shape === 'function') {
+    if (shape(value)) return value as Value;
+    throw damaged('');
+  }
+  const parsed = shape.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  throw damaged(` ("${path.join('.')}": ${message})`);
 }

@@ -3,7 +3,7 @@ import { LiveDataset } from '../app/browse/live-dataset';
 import { unlessProjectFails } from '../app/project-failure';
 import { defaultOptions } from '../app/dataset';
 import { Workbench } from '../app/workbench';
-import { checkOutput, writeAtomically } from '../platform/atomic-file';
+import { writeOutput } from '../platform/output';
 import type { EngineStart } from '../protocol/calls/workspace';
 import type { Notice, Topic } from '../protocol/notices';
 import type { DatasetOptions } from '../protocol/views';
@@ -48,8 +48,7 @@ export class Session {
   /** For a file that the user named in a save dialog, which has already asked before replacing one. */
   async saveText(out: string, text: string): Promise<void> {
     const inputs = [...this.editors.values()].flatMap((live) => live.current?.inputs ?? []);
-    checkOutput(out, { inputs, force: true });
-    await writeAtomically(out, text);
+    await writeOutput(out, text, { inputs, force: true });
   }
 
   closeEditor(editor: string): void {

@@ -1,5 +1,5 @@
 import { createBirpc, type ChannelOptions } from 'birpc';
-import { messageOf, UserError } from '../domain/errors';
+import { codeOf, messageOf, UserError, type ErrorCode } from '../domain/errors';
 import type { Job, Progress } from '../domain/job';
 import type { Notice } from './notices';
 
@@ -12,7 +12,8 @@ export interface Request {
 }
 
 /** Errors do not survive a webview's messages, so a failure travels as a value. */
-type Outcome = { result: unknown } | { failure: { name: string; message: string; stack?: string } };
+type Outcome =
+  { result: unknown } | { failure: { name: string; message: string; code?: ErrorCode; stack?: string } };
 
 interface ServerSide {
   request: (id: number, request: Request) => Promise<Outcome>;
@@ -62,6 +63,7 @@ export function serve(
             failure: {
               name: controller.signal.aborted ? 'AbortError' : name,
               message: messageOf(error),
+              code: codeOf(error),
               stack,
             },
           };

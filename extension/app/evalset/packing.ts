@@ -5,7 +5,7 @@ import { UserError } from '../../domain/errors';
 import { briefOf } from '../../domain/evalset/plan';
 import type { Job } from '../../domain/job';
 import { packEnding } from '../../manifest/evalset';
-import { checkOutput, writeAtomically } from '../../platform/atomic-file';
+import { checkOutput, writeOutput } from '../../platform/output';
 import type { EvalSet } from './eval-set';
 import { blindLine, digestOf, readFrozen } from './frozen-copy';
 import { publishGuideline } from './publishing';
@@ -31,7 +31,7 @@ async function writePack({ folder, plan }: EvalSet, annotator: string, out: stri
   for (const image of new Set(rollouts.flatMap(({ images }) => images)))
     zip.addFile(join(folder, image), image, { mtime, compress: false });
   zip.end();
-  await writeAtomically(out, addAbortSignal(job.signal, stream));
+  await writeOutput(out, addAbortSignal(job.signal, stream), { inputs: [], force: true });
 }
 
 /** Writes a pack for each annotator into a folder, with the guideline as it stands now. */

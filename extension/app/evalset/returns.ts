@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { fileLabel, findSourceFiles, type SourceFile } from '../../corpus/source-files';
+import { fileLabel, findImportFiles, type SourceFile } from '../../corpus/source-files';
 import { UserError } from '../../domain/errors';
 import { groupBy } from '../../domain/lists';
 import { rowsOf, type SetIdentity } from '../../domain/evalset/plan';
@@ -7,7 +7,7 @@ import type { Imported } from '../../domain/evalset/reports';
 import type { Job } from '../../domain/job';
 import type { LabelEvent } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
-import { checkOutput, writeAtomically } from '../../platform/atomic-file';
+import { checkOutput, writeOutput } from '../../platform/output';
 import { eventsIn } from '../labels/event-files';
 import type { EvalSet } from './eval-set';
 import { checkOutside, layout, packEntries } from './set-folder';
@@ -23,7 +23,7 @@ export async function writeReturn(share: Share, out: string, force: boolean): Pr
   checkOutput(out, { inputs: [votesPath(share)], force });
   const events = [...readVotes(votesPath(share)).values()].flat();
   if (events.length === 0) throw new UserError(`${share.brief.annotator} has given no label yet.`);
-  await writeAtomically(out, voteLines(events));
+  await writeOutput(out, voteLines(events), { inputs: [votesPath(share)], force });
   return events.length;
 }
 
@@ -71,7 +71,7 @@ export async function importReturns({ folder, plan }: EvalSet, files: string[], 
       new Map(rowsOf(plan, name).map((row) => [plan.rollouts[row].id, plan.rollouts[row].steps])),
     ]),
   );
-  const events = (await findSourceFiles(files, job)).flatMap((source) => {
+  const events = (await findImportFiles(files, job)).flatMap((source) => {
     const read = returnedEvents(source);
     checkReturn(read, fileLabel(source), plan.set, assigned);
     return read;

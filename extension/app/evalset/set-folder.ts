@@ -44,10 +44,7 @@ export function imageStem(sha256: string): string {
 
 /** `name` is for messages. */
 export function storedValue<Value>(schema: z.ZodType<Value>, text: string, name: string): Value {
-  const parsed = schema.safeParse(parseStored(text, formatVersion, name));
-  if (parsed.success) return parsed.data;
-  const [{ path, message }] = parsed.error.issues;
-  throw new UserError(`${name} is damaged ("${path.join('.')}": ${message}).`);
+  return parseStored(text, { version: formatVersion, shape: schema }, name);
 }
 
 export function readStored<Value>(schema: z.ZodType<Value>, path: string): Value {

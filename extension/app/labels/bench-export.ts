@@ -6,7 +6,7 @@ import { progressOf } from '../../domain/marks';
 import type { StepLabel } from '../../domain/rollout';
 import { plural } from '../../domain/wording';
 import { visualProcessBenchRow } from '../../formats/visual-process-bench';
-import { checkOutput, writeAtomically } from '../../platform/atomic-file';
+import { checkOutput, writeOutput } from '../../platform/output';
 import type { BenchExport } from '../../protocol/calls/labels';
 import type { Dataset } from '../dataset';
 import { forEachLabelledRow } from './marked-rows';
@@ -47,6 +47,6 @@ export async function exportBench(
       done += batch.rows.length;
     }
   }
-  await writeAtomically(out, chunks());
+  await writeOutput(out, chunks(), { inputs: dataset.inputs, force });
   return counts;
 }

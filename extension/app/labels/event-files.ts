@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { forEachLine } from '../../corpus/lines';
-import { fileLabel, findSourceFiles, placeIn, type SourceFile } from '../../corpus/source-files';
+import { fileLabel, findImportFiles, placeIn, type SourceFile } from '../../corpus/source-files';
 import { messageOf, UserError } from '../../domain/errors';
 import { setOfEvent } from '../../domain/evalset/votes';
 import type { Job } from '../../domain/job';
@@ -51,7 +51,7 @@ export async function importEvents(
   files: string[],
   job: Job,
 ): Promise<{ read: number; added: number }> {
-  const events = (await findSourceFiles(files, job)).flatMap((source) => {
+  const events = (await findImportFiles(files, job)).flatMap((source) => {
     const read = eventsIn(source);
     // Among the project's labels, their set would never see them.
     if (read.some(setOfEvent))

@@ -9,7 +9,7 @@ import {
   type CorrectionsPreview,
   type Effect,
 } from '../../domain/review/corrections';
-import { checkOutput, writeAtomically } from '../../platform/atomic-file';
+import { checkOutput, writeOutput } from '../../platform/output';
 import type { Dataset } from '../dataset';
 import type { ScoreOverride } from '../select/score-override';
 import type { Workbench } from '../workbench';
@@ -98,6 +98,6 @@ export async function exportPatch(
     const change = { before: corpus.columns.score[index], after: score, label, labels, rule };
     return `${JSON.stringify({ version: patchVersion, rollout: votes[0].rollout, ...place, ...change })}\n`;
   });
-  await writeAtomically(out, lines.join(''));
+  await writeOutput(out, lines.join(''), { inputs: dataset.inputs, force });
   return previewOf(corrections, rule);
 }

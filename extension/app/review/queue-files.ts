@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../../domain/errors';
 import { sameFrame, type Queue } from '../../domain/review/queue';
 import { strata } from '../../domain/review/strata';
-import { parseStored } from '../../domain/stored-format';
 import { writeAtomically } from '../../platform/atomic-file';
+import { readStoredJson } from '../../platform/stored-json';
 import type { Dataset } from '../dataset';
 import type { Workbench } from '../workbench';
 import { stratumCountsOf } from './stratum-counts';
@@ -55,10 +55,8 @@ function folderOf({ project }: Workbench): string {
 }
 
 function readQueue(path: string): Queue {
-  const { data, error } = queueSchema.safeParse(parseStored(readFileSync(path, 'utf8'), formatVersion, path));
-  if (data) return data;
-  const cause = z.prettifyError(error).split('\n', 2).join(' ');
-  throw new UserError(`The queue ${path} cannot be read (${cause}). Restore the file, or move it away.`);
+  const remedy = 'Restore the file, or move it away.';
+  return readStoredJson(path, { version: formatVersion, shape: queueSchema, remedy });
 }
 
 function storedQueues(workbench: Workbench): { path: string; queue: Queue }[] {

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { messageOf, UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
-import { checkOutput } from '../../platform/atomic-file';
+import { checkOutput } from '../../platform/output';
 import type { GenerationPlan, GenerationRequest, Troubles } from '../../protocol/calls/sampling';
 import { Policy } from '../../sampler/policy';
 import { noteTrouble } from './batch-run';

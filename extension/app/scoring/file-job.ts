@@ -5,7 +5,7 @@ import type { Job } from '../../domain/job';
 import type { RolloutId } from '../../domain/rollout';
 import type { RolloutScores, ScoreSet } from '../../domain/score-set';
 import { scoreLine } from '../../formats/score-lines';
-import { checkOutput, writeAtomically } from '../../platform/atomic-file';
+import { checkOutput, writeOutput } from '../../platform/output';
 import type { Dataset } from '../dataset';
 import {
   addResult,
@@ -99,7 +99,7 @@ export async function startFileJob(
     },
     async finish() {
       const chunks = scoreFileChunks(corpus, rows, kept.set, current, format);
-      if (out) await writeAtomically(out, chunks);
+      if (out) await writeOutput(out, chunks, { inputs, force: true });
       else for (const chunk of chunks) target.print(chunk);
       if (journal) rmSync(journal, { force: true });
     },

@@ -14,7 +14,7 @@ import { bisPredictionEntry } from '../../formats/bis-predictions';
 import type { JsonRecord } from '../../formats/format';
 import { parseRecord } from '../../formats/line';
 import { scoreFormatVersion, scoreLine, scoresInRecord } from '../../formats/score-lines';
-import { checkOutput, writeAtomically } from '../../platform/atomic-file';
+import { checkOutput, writeOutput } from '../../platform/output';
 import type { Dataset } from '../dataset';
 import { fileLines } from '../file-lines';
 import { covers } from '../score-choice';
@@ -142,17 +142,18 @@ export async function storedResults({ project }: Workbench, set: ScoreSet, job: 
 export async function exportScores(
   dataset: Dataset,
   set: ScoreSet,
-  { out, format }: { out: string; format: ScoreFormat },
+  { out, format, force = true }: { out: string; format: ScoreFormat; force?: boolean },
   job: Job,
 ): Promise<ScoreExport> {
   const { corpus, workbench } = dataset;
-  checkOutput(out, { inputs: dataset.inputs, force: true });
+  const rules = { inputs: dataset.inputs, force };
+  checkOutput(out, rules);
   if (!(await covers(dataset, set, job))) throw new UserError(`${set.name} has no scores for this data set.`);
   const rows = corpus.allRows();
   const results = await rowResults(dataset, await storedResults(workbench, set, job), rows, job);
   const rollouts = rows.filter((row) => results.resultOf(row)?.scores).length;
   const stale = rollouts < rows.length ? rows.filter(results.isStale).length : 0;
   if (rollouts === 0 && stale > 0) throw new UserError(describeStale(stale, set.name));
-  await writeAtomically(out, scoreFileChunks(corpus, rows, set, results, format));
+  await writeOutput(out, scoreFileChunks(corpus, rows, set, results, format), rules);
   return { set, rollouts, stale };
 }

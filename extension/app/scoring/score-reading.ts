@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { fileLabel, findSourceFiles } from '../../corpus/source-files';
+import { fileLabel, findImportFiles } from '../../corpus/source-files';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { RolloutScores } from '../../domain/score-set';
@@ -35,7 +35,7 @@ async function holdsPlainLines(source: ScoreSource, job: Job): Promise<boolean> 
 
 export async function anyHoldsPlainLines(files: string[], job: Job): Promise<boolean> {
   for (const path of files.filter((each) => !holdsPredictions(each))) {
-    for (const source of await findSourceFiles([path], job))
+    for (const source of await findImportFiles([path], job))
       if (await holdsPlainLines(source, job)) return true;
   }
   return false;
@@ -83,7 +83,7 @@ export async function readScoreFiles(
       add(setOfFile(path, matchPredictions(path, scored)));
       continue;
     }
-    for (const source of await findSourceFiles([path], job)) {
+    for (const source of await findImportFiles([path], job)) {
       if (await holdsPlainLines(source, job)) {
         const scored = needed(
           `${fileLabel(source)} is not the output of \`prm-lens score\`, so its lines must be matched with rollouts`,

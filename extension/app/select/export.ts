@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { UserError } from '../../domain/errors';
 import { checkExportOptions, type ExportOptions } from '../../domain/export-options';
@@ -6,14 +7,15 @@ import { describeDropped, describeLeftOut, type ExportReport } from '../../domai
 import { sidecarsOf } from '../../domain/export-sidecars';
 import type { Job } from '../../domain/job';
 import { plural } from '../../domain/wording';
-import { checkOutput, withAtomicFile, writeAtomically } from '../../platform/atomic-file';
+import { lockFile } from '../../platform/file-lock';
+import { checkOutput, withOutput, writeOutput } from '../../platform/output';
 import type { Dataset } from '../dataset';
 import { indexesOf } from '../filter/mask';
 import { countCutShort, writeRows } from './export-file';
 import { manifestText, thisTool, type WrittenFile } from './manifest';
 import type { Pool } from './pool';
 import { countsOf, leftOutOf, type Selection } from './selection';
-import { trainerMeta } from './trainer-meta';
+import { isMetaOf, trainerMeta } from './trainer-meta';
 
 export interface ExportRequest {
   out: string;
@@ -49,7 +51,7 @@ function differingRerun({ manifest, tool }: NonNullable<ExportRequest['repeats']
   );
 }
 
-/** Writes the kept rollouts, then the manifest and the trainer's meta file beside them. */
+/** Writes the kept rollouts, with the manifest and the trainer's meta file beside them. */
 export async function exportSelection(
   dataset: Dataset,
   selection: Selection,
@@ -60,60 +62,61 @@ export async function exportSelection(
   const { pool } = selection;
   const out = resolve(request.out);
   const sidecars = sidecarsOf(out, options.format);
-  const inputs = [...dataset.inputs, ...pool.inputs];
+  const inputs = [...dataset.inputs, ...pool.inputs, ...(repeats ? [repeats.manifest] : [])];
   checkExportOptions(options);
   if (/\.(gz|zip|parquet|csv)$/i.test(out))
     throw new UserError(
       `Exports are plain JSON Lines, which the name ${basename(out)} would hide. End it in .jsonl.`,
     );
-  checkOutput(out, { inputs: repeats ? [...inputs, repeats.manifest] : inputs, force });
+  checkOutput(out, { inputs, force });
   const rows = indexesOf(selection.kept);
   const leftOut = countsOf(leftOutOf(selection));
   const notes = notesOn(pool, rows, options);
-  const texts = new Map<string, string>();
-  const describe = async (file: WrittenFile, hashed?: boolean): Promise<void> => {
-    if (sidecars.manifest === repeats?.manifest) return;
-    const facts = { selection, options, name: basename(out), file, sha256: hashed };
-    texts.set(sidecars.manifest, await manifestText(facts, job));
-  };
+  const inPlace = sidecars.manifest === repeats?.manifest;
+  // A rerun leaves a meta file alone, since its root may have been put right by hand.
+  const meta = sidecars.meta && !(inPlace && existsSync(sidecars.meta)) ? sidecars.meta : undefined;
+  const earlierMeta = sidecars.meta ? undefined : sidecarsOf(out, 'prm').meta;
+  const sideFiles = [
+    ...(inPlace ? [] : [sidecars.manifest]),
+    ...(meta ? [meta] : earlierMeta && isMetaOf(earlierMeta, out) ? [earlierMeta] : []),
+  ];
+  const manifestOf = (file: WrittenFile, hashed?: boolean): Promise<string> =>
+    manifestText({ selection, options, name: basename(out), file, sha256: hashed }, job);
 
-  const file = await withAtomicFile(out, async (handle) => {
+  async function write(handle: FileHandle, texts: Map<string, string>): Promise<WrittenFile> {
     const result = await writeRows(handle, { pool, rows, options }, job);
     if (result.written === 0) {
       const causes = [...leftOut.map(describeLeftOut), ...countsOf(result.dropped).map(describeDropped)];
       throw new UserError(`There is nothing to write. ${causes.join(' ')}`);
     }
     if (repeats && result.fingerprint !== repeats.fingerprint) throw differingRerun(repeats);
-    await describe(result);
-    if (sidecars.meta) {
+    if (!inPlace) texts.set(sidecars.manifest, await manifestOf(result));
+    if (meta) {
       const dropped = new Set(result.dropped.flatMap((cause) => [...cause.rows]));
       const sampleRow = rows.find((row) => !dropped.has(row)) ?? 0;
       const { text, note } = trainerMeta(dataset, { out, imageRoot, length: result.written, sampleRow });
-      // A rerun leaves a meta file alone, since its root may have been put right by hand.
-      if (!(repeats && sidecars.manifest === repeats.manifest && existsSync(sidecars.meta))) {
-        texts.set(sidecars.meta, text);
-        if (note) notes.push(note);
-      }
+      texts.set(meta, text);
+      if (note) notes.push(note);
     }
-    for (const [path, text] of texts) checkOutput(path, { inputs, force: force || holds(path, text) });
     return result;
-  });
-  const writeSidecars = async (): Promise<unknown> =>
-    Promise.all(Array.from(texts, ([path, text]) => writeAtomically(path, text)));
-  await writeSidecars();
-  // The export and a whole manifest are in place before this slower hash begins.
-  if (sha256) await describe(file, true).then(writeSidecars);
+  }
+
+  const lock = lockFile(out);
+  let file: WrittenFile;
+  try {
+    file = await withOutput(out, { inputs, force, sideFiles, lock, mark: false }, write);
+    // The export and a whole manifest are in place before this slower hash begins.
+    if (sha256 && !inPlace)
+      await writeOutput(sidecars.manifest, await manifestOf(file, true), {
+        inputs,
+        force: true,
+        mark: false,
+      });
+  } finally {
+    lock.release();
+  }
 
   const skippedLines = corpus.files.reduce((sum, input) => sum + input.badLineCount, 0);
   const counts = { rollouts: corpus.rowCount, skippedLines, leftOut, kept: rows.length };
   return { out, ...sidecars, ...counts, dropped: countsOf(file.dropped), written: file.written, notes };
-}
-
-/** Writing the same text again replaces nothing. */
-function holds(path: string, text: string): boolean {
-  try {
-    return readFileSync(path, 'utf8') === text;
-  } catch {
-    return false;
-  }
 }

@@ -8,6 +8,7 @@ import type { ExportReport } from '../../domain/export-report';
 import { manifestKind } from '../../domain/export-sidecars';
 import type { Job } from '../../domain/job';
 import { plural } from '../../domain/wording';
+import { readStoredJson } from '../../platform/stored-json';
 import { exportOptionsSchema, rankingSchema } from '../../protocol/calls/select';
 import { openDataset } from '../dataset';
 import type { Workbench } from '../workbench';
@@ -16,7 +17,6 @@ import { manifestVersion } from './manifest';
 import { Pool } from './pool';
 import { rowAt, rowsInList } from './row-places';
 import { selectFrom, wholePool } from './selection';
-import { readStoredJson } from './stored-json';
 
 const manifestSchema = z.object({
   tool: z.string(),
@@ -40,16 +40,11 @@ const manifestSchema = z.object({
 });
 type Manifest = z.output<typeof manifestSchema>;
 
-function readManifest(path: string): Manifest {
-  const stored = readStoredJson(path, {
-    kind: manifestKind,
-    version: manifestVersion,
-    noun: "an export's manifest",
-  });
-  const parsed = manifestSchema.safeParse(stored);
-  if (!parsed.success) throw new UserError(`${path} is damaged. ${z.prettifyError(parsed.error)}`);
-  return parsed.data;
-}
+const manifestFormat = {
+  version: manifestVersion,
+  kind: { name: manifestKind, noun: "an export's manifest" },
+  shape: manifestSchema,
+};
 
 function checkSameInputs({ files }: Corpus, { inputs }: Manifest): void {
   if (files.length !== inputs.length)
@@ -88,7 +83,7 @@ export async function rerunExport(
   request: Pick<ExportRequest, 'out' | 'force' | 'imageRoot'> & { manifest: string; paths: string[] },
   job: Job,
 ): Promise<ExportReport> {
-  const manifest = readManifest(request.manifest);
+  const manifest = readStoredJson(request.manifest, manifestFormat);
   const paths =
     request.paths.length > 0 ? request.paths : [...new Set(manifest.inputs.map(({ path }) => path))];
   const gone = request.paths.length === 0 && paths.find((path) => !existsSync(path));

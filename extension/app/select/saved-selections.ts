@@ -6,15 +6,21 @@ import { keyBytes } from '../../corpus/key-column';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { describeRanking, selectionNameFault, type SelectionSpec } from '../../domain/selection';
+import type { StoredFormat } from '../../domain/stored-format';
 import { writeAtomically } from '../../platform/atomic-file';
+import { readStoredJson } from '../../platform/stored-json';
 import type { Project } from '../../store/project';
 import type { Dataset } from '../dataset';
 import { indexesOf } from '../filter/mask';
 import { rowAt } from './row-places';
 import type { Selection } from './selection';
-import { readStoredJson } from './stored-json';
 
-const stored = { kind: 'prm-lens selection', version: 1, noun: 'a saved selection' };
+const kind = 'prm-lens selection';
+const stored: StoredFormat<{ description: unknown; sources: SavedSource[] }> = {
+  version: 1,
+  kind: { name: kind, noun: 'a saved selection' },
+  shape: ({ sources }) => Array.isArray(sources) && sources.every(isSavedSource),
+};
 const idLength = 2 * keyBytes;
 
 /** Rollouts are known by their ids. Lines only tell apart the copies of one rollout. */
@@ -83,7 +89,7 @@ export async function saveSelection(
     const lines = rows.map((row) => dataset.corpus.columns.line[row]);
     return { name: source, ids: rows.map((row) => ids.at(row)).join(''), lines };
   });
-  const { kind, version } = stored;
+  const { version } = stored;
   const content = { kind, version, description: describeRanking(spec), spec, paths: dataset.paths, sources };
   const path = join(folderOf(project), `${existingName(project, name) ?? name}.json`);
   await writeAtomically(path, `${JSON.stringify(content)}\n`);
@@ -105,7 +111,6 @@ function isSavedSource(value: unknown): value is SavedSource {
 async function findSaved(dataset: Dataset, name: string, path: string, job: Job): Promise<SavedSelection> {
   const { corpus } = dataset;
   const { sources, description } = readStoredJson(path, stored);
-  if (!Array.isArray(sources) || !sources.every(isSavedSource)) throw new UserError(`${path} is damaged.`);
   const { ids } = await dataset.content(job);
   const kept = new Uint8Array(corpus.rowCount);
   const saved = { name, description: String(description), kept, size: 0, present: 0 };

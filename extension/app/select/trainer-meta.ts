@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Dataset } from '../dataset';
 
@@ -35,4 +35,15 @@ export function trainerMeta(
         ? `Before training, set "root" in the meta file to the folder that holds ${image}.`
         : undefined,
   };
+}
+
+/** A meta file of the user's own, as one that lists several data sets, is not an export's to remove. */
+export function isMetaOf(path: string, out: string): boolean {
+  try {
+    const entries = JSON.parse(readFileSync(path, 'utf8')) as Record<string, { annotation: string }>;
+    const [entry, ...others] = Object.values(entries);
+    return others.length === 0 && basename(entry.annotation) === basename(out);
+  } catch {
+    return false;
+  }
 }

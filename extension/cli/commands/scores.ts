@@ -8,7 +8,6 @@ import { UserError } from '../../domain/errors';
 import { describeScoreImport } from '../../domain/import-report';
 import { describeScoreExport } from '../../domain/score-export';
 import { formatCount } from '../../domain/wording';
-import { checkOutput } from '../../platform/atomic-file';
 import { checkDatabaseSupport } from '../../store/connection';
 import { inContext } from '../context';
 import { subcommand, withImagesOption, type CommonOptions } from '../options';
@@ -47,9 +46,8 @@ function exportSet(
   return inContext(options, async ({ job, open }) => {
     const { out, format = 'jsonl', force } = options;
     const dataset = await open(paths, options.scores ?? options.set);
-    checkOutput(out, { inputs: dataset.inputs, force });
     const set = await requireScoreSet(dataset, job);
-    const written = await exportScores(dataset, set, { out, format }, job);
+    const written = await exportScores(dataset, set, { out, format, force }, job);
     print(options, written, describeScoreExport(written));
   });
 }
