@@ -19,12 +19,16 @@ export interface Mark {
   queue?: string;
 }
 
-/** Each event holds the whole mark, so the latest one for a rollout, step and annotator is the present state. */
+/** Each event holds the whole mark, so the last one for a rollout, step, annotator and scope is its present state. */
 export interface LabelEvent extends Mark {
   rollout: RolloutId;
   annotator: string;
   /** ISO 8601 in UTC with milliseconds, so that text order is time order. */
   time: string;
+  /** The time of the last event that its writer knew on this step. It orders the two where a clock was wrong. */
+  after?: string;
+  /** The time of the earlier event whose mark this one restores or keeps, and whose rank among scopes it takes. */
+  since?: string;
 }
 
 /** A field that is left out keeps its value, and null clears it. */
@@ -83,8 +87,21 @@ export function skipReason(marks: readonly LabelEvent[], annotator: string): str
 
 /** The order of keys is fixed: equal events must give equal lines, for git and for merging. */
 export function labelEventLine(event: LabelEvent): string {
-  const { rollout, step, label, annotator, time, blind, tag, note, skip, queue } = event;
-  return JSON.stringify({ rollout, step, label, annotator, time, blind, tag, note, skip, queue });
+  const { rollout, step, label, annotator, time, blind, tag, note, skip, queue, after, since } = event;
+  return JSON.stringify({
+    rollout,
+    step,
+    label,
+    annotator,
+    time,
+    blind,
+    tag,
+    note,
+    skip,
+    queue,
+    after,
+    since,
+  });
 }
 
 /** Time order, with ties broken by content, so that merged labels come out the same in any order of import. */
@@ -92,4 +109,13 @@ export function compareEvents(left: LabelEvent, right: LabelEvent): number {
   const [a, b] =
     left.time === right.time ? [labelEventLine(left), labelEventLine(right)] : [left.time, right.time];
   return a < b ? -1 : Number(a > b);
+}
+
+/** What an undo or a redo did. */
+export interface Reverted {
+  rollout: RolloutId;
+  step: number | null;
+  /** How many of the action's steps it changed, and how many it left because they have a newer mark. */
+  changed: number;
+  kept: number;
 }

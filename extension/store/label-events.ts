@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Database } from 'better-sqlite3';
-import { labelEventLine, type ErrorTag, type LabelEvent } from '../domain/marks';
-import type { RolloutId, StepLabel } from '../domain/rollout';
+import { labelEventLine, type LabelEvent } from '../domain/marks';
 
 export const labelTables = `
   CREATE TABLE events (
@@ -30,55 +29,51 @@ export const labelTables = `
   CREATE INDEX actions_by_owner ON actions (annotator, scope, undone, seq);
 `;
 
+/** Format version 2. */
+export const eventOrderMigration = `
+  ALTER TABLE events ADD COLUMN after TEXT;
+  ALTER TABLE events ADD COLUMN since TEXT;
+  -- The open window that made the action. It is null once that window has closed.
+  ALTER TABLE actions ADD COLUMN owner TEXT;
+`;
+
+export const version1LabelViews = `
+  CREATE TEMP VIEW events AS SELECT *, NULL AS after, NULL AS since FROM main.events;
+  CREATE TEMP VIEW actions AS SELECT *, NULL AS owner FROM main.actions;
+`;
+
 export function eventDigest(event: LabelEvent): Buffer {
   return hash('sha256', labelEventLine(event), 'buffer').subarray(0, 16);
 }
 
+const optionalFields = ['tag', 'note', 'skip', 'queue', 'after', 'since'] as const;
+const columns = `rollout, step, label, annotator, time, blind, ${optionalFields.join(', ')}`;
+
 /** Returns how many were new. An event that is already there changes nothing. */
 export function appendEvents(database: Database, events: Iterable<LabelEvent>): number {
-  const insert = database.prepare(`
-    INSERT INTO events (digest, rollout, step, label, annotator, time, blind, tag, note, skip, queue)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (digest) DO NOTHING`);
+  const insert = database.prepare(
+    `INSERT INTO events (digest, ${columns}) VALUES (?, ${columns.replace(/\w+/g, '?')}) ON CONFLICT (digest) DO NOTHING`,
+  );
   let added = 0;
   for (const event of events) {
-    const { rollout, step, label, annotator, time, blind, tag, note, skip, queue } = event;
+    const { rollout, step, label, annotator, time, blind } = event;
     const digest = eventDigest(event);
-    const extras = [tag, note, skip, queue].map((value) => value ?? null);
+    const extras = optionalFields.map((field) => event[field] ?? null);
     added += insert.run(digest, rollout, step, label, annotator, time, Number(blind), ...extras).changes;
   }
   return added;
 }
 
-type Text = string | null;
-type EventRow = [
-  number,
-  RolloutId,
-  number | null,
-  StepLabel | null,
-  string,
-  string,
-  number,
-  ErrorTag | null,
-  Text,
-  Text,
-  Text,
-];
-
-/** Yields the events stored after `seq`, each with its own. */
-export function* eventsAfter(database: Database, seq: number): Generator<[number, LabelEvent]> {
+/** The events stored after `seq`, and the sequence number of the last. */
+export function eventsAfter(database: Database, seq: number): { events: LabelEvent[]; last: number } {
   const rows = database
-    .prepare<[number], EventRow>(
-      'SELECT seq, rollout, step, label, annotator, time, blind, tag, note, skip, queue FROM events WHERE seq > ? ORDER BY seq',
-    )
+    .prepare<[number], unknown[]>(`SELECT seq, ${columns} FROM events WHERE seq > ? ORDER BY seq`)
     .raw()
     .all(seq);
-  for (const [own, rollout, step, label, annotator, time, blind, tag, note, skip, queue] of rows) {
-    const extras = {
-      tag: tag ?? undefined,
-      note: note ?? undefined,
-      skip: skip ?? undefined,
-      queue: queue ?? undefined,
-    };
-    yield [own, { rollout, step, label, annotator, time, blind: blind === 1, ...extras }];
-  }
+  const events = rows.map(([, rollout, step, label, annotator, time, blind, ...extras]) => {
+    const event: Record<string, unknown> = { rollout, step, label, annotator, time, blind: blind === 1 };
+    optionalFields.forEach((field, at) => (event[field] = extras[at] ?? undefined));
+    return event as unknown as LabelEvent;
+  });
+  return { events, last: (rows.at(-1)?.[0] as number | undefined) ?? seq };
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { DatabaseFile } from './database-file';
-import { LabelBook } from './label-book';
-import { labelTables } from './label-events';
+import { eventOrderMigration, labelTables, version1LabelViews } from './label-events';
+import { LabelStore } from './label-store';
 import { RemeasurementBook } from './remeasurement-book';
 import { samplingTables } from './sampling-tables';
 import { ScoreBook } from './score-book';
@@ -23,7 +23,7 @@ export class Project {
   readonly folder: string;
   readonly labelsFile: DatabaseFile;
   readonly scoresFile: DatabaseFile;
-  readonly labels: LabelBook;
+  readonly labels: LabelStore;
   readonly scores: ScoreBook;
   private readonly remeasurementsCopy: DatabaseFile;
 
@@ -31,7 +31,8 @@ export class Project {
   constructor(root: string) {
     this.folder = basename(resolve(root)) === folderName ? resolve(root) : resolve(root, folderName);
     this.labelsFile = new DatabaseFile(join(this.folder, 'labels.db'), {
-      migrations: [labelTables],
+      migrations: [labelTables, eventOrderMigration],
+      readOnlyViews: { 1: version1LabelViews },
       precious: true,
       remedy: 'Run "PRM Lens: Restore Labels from Backup" or "prm-lens labels restore".',
     });
@@ -47,7 +48,7 @@ export class Project {
       precious: false,
       remedy: 'Move it away. The next re-measuring writes it again.',
     });
-    this.labels = new LabelBook(this.labelsFile);
+    this.labels = new LabelStore(this.labelsFile);
     this.scores = new ScoreBook(this.scoresFile);
   }
 
@@ -59,6 +60,7 @@ export class Project {
   }
 
   close(): void {
+    this.labels.releaseUndo();
     this.labelsFile.close();
     this.scoresFile.close();
     this.remeasurementsCopy.close();

@@ -2,7 +2,7 @@ import { closeSync, copyFileSync, openSync, writeSync } from 'node:fs';
 import type { Database } from 'better-sqlite3';
 import type { LabelEvent } from '../domain/marks';
 import { connect, isDamage } from './connection';
-import { appendEvents, eventDigest, labelTables } from './label-events';
+import { appendEvents, eventDigest, eventOrderMigration, labelTables } from './label-events';
 
 /** This many failures in a row cross some 8,000 rows of damage. */
 const mostFailures = 1000;
@@ -12,7 +12,7 @@ type Row = Record<string, unknown>;
 
 /** A copy under a sound first page, with which SQLite opens a file that is cut short or has lost its header. */
 function openWithNewHeader(damaged: string, copy: string): Database {
-  const empty = connect(':memory:').exec(labelTables);
+  const empty = connect(':memory:').exec(labelTables + eventOrderMigration);
   const firstPage = empty.serialize().subarray(0, empty.pragma('page_size', { simple: true }) as number);
   empty.close();
   // Zero makes SQLite go by the file's size.

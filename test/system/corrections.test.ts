@@ -20,7 +20,7 @@ async function labelledProject() {
   };
   for (const [annotator, labels] of Object.entries(given)) {
     const edits = labels.map((label, step) => ({ step, label }));
-    editMarks(project.dataset.workbench, id, edits, { annotator, scope: 'test', blind: false });
+    editMarks(project.dataset.workbench, id, edits, { annotator, view: 'test', blind: false });
   }
   return { ...project, id };
 }

@@ -22,7 +22,7 @@ const rowsOf = (source, wrongAtOne) =>
 const twoSources = () => projectWith({ a: rowsOf('a', () => true), b: rowsOf('b', (at) => at % 5 === 0) });
 const report = (dataset, source?) => noiseReport(dataset, { source }, job);
 const undo = ({ workbench }, queue, direction = 'undo') =>
-  workbench.project.labels.revert({ annotator: workbench.annotator, scope: queue.id }, direction);
+  workbench.project.labels.revert({ annotator: workbench.annotator, view: queue.id }, direction);
 
 describe('an Estimate', () => {
   test('is the same for the same seed, and stores its inclusion probabilities', async () => {

@@ -1,7 +1,7 @@
 import { UserError } from '../../domain/errors';
 import { isEmptyMark, type LabelEvent, type MarkEdit } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
-import type { LabelAction } from '../../store/label-book';
+import type { LabelAction } from '../../store/label-store';
 import { shownRollout } from '../browse/shown-rollouts';
 import type { Workbench } from '../workbench';
 

@@ -10,7 +10,7 @@ import { checkShownImages } from '../browse/shown-scores';
 import type { Dataset } from '../dataset';
 import { editMarks, visibleMarks } from '../labels/editing';
 import { queueById, queuesOf } from './queue-files';
-import { answersIn, isVisible, presentItems } from './queue-progress';
+import { answersIn, isVisible, poolOf, presentItems } from './queue-progress';
 import { rowsOfItems, rowToShow } from './queue-rows';
 
 /** Waits until it is known where the queue's rollouts are. A new queue knows at once. */
@@ -67,7 +67,12 @@ export function answerInQueue(
   edits: MarkEdit[],
 ): LabelEvent[] {
   const { workbench } = dataset;
-  const origin = { scope: queue.id, queue: queue.id, blind: queue.kind === 'estimate' };
+  const origin = {
+    view: queue.id,
+    queue: queue.id,
+    blind: queue.kind === 'estimate',
+    pool: queue.kind === 'estimate' ? poolOf(dataset, queue) : undefined,
+  };
   editMarks(workbench, rollout, edits, { annotator: workbench.annotator, ...origin });
   return marksIn(dataset, queue, rollout);
 }

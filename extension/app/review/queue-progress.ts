@@ -2,7 +2,6 @@ import { quantile } from '../../domain/bootstrap';
 import { compareEvents, type LabelEvent } from '../../domain/marks';
 import { answerTo, sameFrame, stateOf, type Answers, type Queue } from '../../domain/review/queue';
 import type { QueueSummary } from '../../protocol/review-views';
-import { queueEvents } from '../../store/queue-answers';
 import type { Dataset } from '../dataset';
 import { queuesOf } from './queue-files';
 import { rowToShow } from './queue-rows';
@@ -10,26 +9,22 @@ import { rowToShow } from './queue-rows';
 const breakSeconds = 300;
 const fewestGaps = 3;
 
-/** Estimates of one population share their answers, so that a step which two of them drew needs one label. */
-function poolOf(dataset: Dataset, queue: Queue): Queue[] {
-  if (queue.kind === 'hunt') return [queue];
-  return queuesOf(dataset).filter(
-    (other) => other.kind === 'estimate' && sameFrame(other.frame, queue.frame),
-  );
+/**
+ * What a queue shows and counts, of one annotator or of all. A Hunt has the current marks. Estimates of one
+ * population share their own, so that a step which two of them drew needs one label. The current marks will not do
+ * there: a Hunt that relabels the suspicious steps of a random sample would bias it.
+ */
+export function answersIn(dataset: Dataset, queue: Queue, annotator?: string): Answers {
+  const log = dataset.workbench.project.labels.read();
+  const pool = queue.kind === 'estimate' ? poolOf(dataset, queue) : undefined;
+  return (rollout) =>
+    log.marksOf(rollout, pool).filter((mark) => (annotator ?? mark.annotator) === mark.annotator);
 }
 
-/** What was answered in a queue, by one annotator or by all. An Estimate takes only what was given blind. */
-export function answersIn(dataset: Dataset, queue: Queue, annotator?: string): Answers {
-  const ids = new Set<string | undefined>(poolOf(dataset, queue).map(({ id }) => id));
-  const events = queueEvents(dataset.workbench.project.labelsFile);
-  const counts = (event: LabelEvent): boolean =>
-    ids.has(event.queue) &&
-    (event.blind || queue.kind === 'hunt') &&
-    (annotator ?? event.annotator) === event.annotator;
-  return (rollout) => {
-    const inOrder = (events.get(rollout) ?? []).filter(counts).sort(compareEvents);
-    return [...new Map(inOrder.map((event) => [`${event.step} ${event.annotator}`, event])).values()];
-  };
+export function poolOf(dataset: Dataset, { frame }: Queue): string[] {
+  return queuesOf(dataset)
+    .filter((other) => other.kind === 'estimate' && sameFrame(other.frame, frame))
+    .map(({ id }) => id);
 }
 
 /** The items that a position counts in: those whose rollouts are not known to have left the data set. */
@@ -54,7 +49,8 @@ export function summariseQueue(dataset: Dataset, queue: Queue, after?: number): 
   const items = presentItems(dataset, queue);
   const states = items.map((item) => stateOf(item, answers));
   const given = items.map((item) => answerTo(item, answers));
-  const inOrder = given.filter((event) => event !== undefined).sort(compareEvents);
+  const labels = given.filter((event) => event !== undefined);
+  const inOrder = labels.filter((event) => event.queue === queue.id).sort(compareEvents);
   const latest = inOrder.at(-1);
   const from = after ?? (latest ? given.indexOf(latest) : -1);
   return {
@@ -63,8 +59,8 @@ export function summariseQueue(dataset: Dataset, queue: Queue, after?: number): 
     name: queue.name,
     detail: queue.kind === 'estimate' ? `seed ${queue.seed}` : queue.filter,
     total: items.length,
-    labelled: inOrder.length,
-    negative: inOrder.filter(({ label }) => label === -1).length,
+    labelled: labels.length,
+    negative: labels.filter(({ label }) => label === -1).length,
     skipped: states.filter((state) => state === 'skipped').length,
     missing: queue.items.length - items.length,
     next: [states.indexOf('open', from + 1), states.indexOf('open')].find((position) => position >= 0),

@@ -2,14 +2,14 @@ import { exportBench } from '../../app/labels/bench-export';
 import { editMarks, visibleMarks } from '../../app/labels/editing';
 import { eventLines, importEvents } from '../../app/labels/event-files';
 import type { labelsCalls } from '../../protocol/calls/labels';
-import type { Actor } from '../../store/label-book';
+import type { Actor } from '../../store/label-store';
 import { restoreFromBackup } from '../../store/restore';
 import type { CallContext, EngineFeature } from '../feature';
 import { datasetKey } from '../view-memory';
 
 /** Undo stays within the queue or data set on screen, so it never changes a label out of sight. */
 function actor({ workbench, live }: CallContext, queue?: string): Actor {
-  return { annotator: workbench.annotator, scope: queue ?? datasetKey(live.paths) };
+  return { annotator: workbench.annotator, view: queue ?? datasetKey(live.paths) };
 }
 
 export const labelsFeature: EngineFeature<typeof labelsCalls> = {

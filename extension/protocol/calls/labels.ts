@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Restored } from '../../domain/label-wording';
-import { errorTags, maxNoteLength, type LabelEvent } from '../../domain/marks';
-import type { RolloutId } from '../../domain/rollout';
+import { errorTags, maxNoteLength, type LabelEvent, type Reverted } from '../../domain/marks';
 import { call } from '../call';
 import { noParams, rolloutIdSchema } from './workspace';
 
@@ -17,7 +16,8 @@ export const markEditsSchema = z
       skip: text,
     }),
   )
-  .min(1);
+  .min(1)
+  .refine((edits) => new Set(edits.map(({ step }) => step)).size === edits.length, 'A step is edited twice.');
 
 export interface BenchExport {
   written: number;
@@ -39,7 +39,7 @@ export const labelsCalls = {
       queue: z.string().optional(),
     }),
   ),
-  'labels.revert': call<{ rollout: RolloutId; step: number | null } | undefined>()(
+  'labels.revert': call<Reverted | undefined>()(
     'blind-view',
     z.object({ direction: z.enum(['undo', 'redo']), queue: z.string().optional() }),
   ),

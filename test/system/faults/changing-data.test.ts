@@ -33,7 +33,7 @@ async function showing(content: string | Buffer, beside = {}) {
   const now = () => live.ready(unwatchedJob.signal);
   const before = await now();
   const { id } = rolloutView(before, 2);
-  const origin = { annotator: workbench.annotator, scope: 'test', blind: false };
+  const origin = { annotator: workbench.annotator, view: 'test', blind: false };
   return {
     root,
     path,

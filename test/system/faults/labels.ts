@@ -1,12 +1,12 @@
 import type { StepLabel } from '../../../extension/domain/rollout';
-import type { LabelAction } from '../../../extension/store/label-book';
+import type { LabelAction } from '../../../extension/store/label-store';
 
 export const idOf = (n: number) => n.toString(16).padStart(32, '0');
 
 /** Labels both steps of synthetic rollout n in one action. */
 export const labelOf = (n: number, annotator = 'annotator-a'): LabelAction => ({
   annotator,
-  scope: 'test',
+  view: 'test',
   blind: false,
   target: {
     id: idOf(n),

@@ -30,9 +30,9 @@ test('labels of version 1 are all there, on the same rollouts, and can be undone
   expect(await run('labels', 'import', 'label-events.jsonl')).toContain(' 0 new');
   expect(await linesWhere('data', 'by:annotator-b')).toEqual([2]);
   expect(await linesWhere('mapped.jsonl', 'by:annotator-b')).toEqual([1]);
-  expect(
-    openProject(cwd).labels.revert({ annotator: 'annotator-b', scope: 'fixture' }, 'undo'),
-  ).toMatchObject({ step: 1 });
+  expect(openProject(cwd).labels.revert({ annotator: 'annotator-b', view: 'fixture' }, 'undo')).toMatchObject(
+    { step: 1 },
+  );
 });
 
 test('scores, selections, queues and eval sets of version 1 open', async () => {
