@@ -3,6 +3,7 @@ import { identityColumns, wordColumns, wordingColumns } from './content-keys';
 import type { Corpus } from './corpus';
 import { KeyColumn } from './key-column';
 import { runPass } from './row-pass';
+import { WordingSearch } from './wordings';
 import { corpusWorkers } from './workers';
 
 /** The second, slower index: it ties rows to labels and scores, and to each other. See identity.ts for the keys. */
@@ -40,26 +41,41 @@ export async function indexContent(corpus: Corpus, job: Job): Promise<ContentInd
 
 export interface QuestionIndex {
   questions: KeyColumn;
-  wordings: KeyColumn;
+  /** Ascending: the rows whose question or prompt contains one of these wordings, or is contained in one. */
+  rowsOverlapping: (wordings: Buffer[]) => number[];
   /** Equal for rows of one policy model, and 0 where a row names none. */
   policies: Uint32Array;
 }
 
 /** What eval sets need to tell questions apart. It is quicker than the content index, which hashes every step. */
 export async function indexQuestions(corpus: Corpus, job: Job): Promise<QuestionIndex> {
-  const { columns } = await runPass(
+  const { columns, notes } = await runPass(
     corpus,
     {
-      kind: 'questions',
+      kind: 'wordings',
       stage: 'Grouping questions',
       columnsFor: wordingColumns,
       run: (batches) => corpusWorkers.map('readWordings', batches, job.signal),
     },
     job,
   );
+  const texts = new KeyColumn(columns.wordings);
+  const rows = notes.flatMap((ofFile, file) =>
+    ofFile.flatMap(({ row, note }) => Array.from(note.rows, (at) => corpus.files[file].firstRow + row + at)),
+  );
+  let search: WordingSearch | undefined;
   return {
     questions: new KeyColumn(columns.questions),
-    wordings: new KeyColumn(columns.wordings),
+    rowsOverlapping(wordings) {
+      // The search has its own copy of the text, so the notes are let go.
+      const built = (search ??= new WordingSearch(
+        notes.splice(0).flatMap((ofFile) => ofFile.map(({ note }) => note)),
+      ));
+      const keys = wordings.flatMap((wording) =>
+        [...built.overlapping(wording)].map((at) => texts.at(rows[at])),
+      );
+      return [...new Set(keys)].flatMap((key) => texts.rowsOf(key)).sort((a, b) => a - b);
+    },
     policies: columns.policies,
   };
 }

@@ -4,11 +4,12 @@ import { textOf } from '../formats/fields';
 import { stripped, wordsIn } from '../formats/json-span';
 import { JsonWriter } from '../formats/json-writer';
 import type { RawScanner } from '../formats/raw-scanner';
-import { portablePath, rolloutId, wordingKey } from './identity';
+import { portablePath, rolloutId } from './identity';
 import { keyBytes, putKey } from './key-column';
 import { QuestionReader } from './question-reader';
 import { visitRows, type RowBatch } from './row-batch';
 import type { BatchFindings } from './row-pass';
+import { listWordings, wordingsOf, type WordingList } from './wordings';
 
 // What the index cannot know without reading each row's text.
 
@@ -18,7 +19,7 @@ export function identityColumns(rows: number): Keys<'ids' | 'questions'> {
   return { ids: new Uint8Array(rows * keyBytes), questions: new Uint8Array(rows * keyBytes) };
 }
 
-/** A policy is a checksum of the model's name, and 0 where the row names none. */
+/** `wordings` hashes the question with its prompt. A policy is a checksum of the model's name, and 0 where the row names none. */
 type WordingColumns = Keys<'questions' | 'wordings'> & { policies: Uint32Array };
 
 export function wordingColumns(rows: number): WordingColumns {
@@ -66,24 +67,45 @@ export function identifyRows(batch: RowBatch): BatchFindings<Keys<'ids' | 'quest
   return { columns, note: [...paths.values()].join('\n') };
 }
 
-export function readWordings(batch: RowBatch): BatchFindings<WordingColumns> {
+/** The distinct wordings of a batch, each with the first of its rows. */
+export type WordingNote = WordingList & { rows: Uint32Array };
+
+export function readWordings(batch: RowBatch): BatchFindings<WordingColumns, WordingNote> {
   const columns = wordingColumns(batch.rows.length);
-  let wording = '';
-  const question = new QuestionReader(columns.questions, (asked) => (wording = wordingKey(asked.question)));
+  const reader = new QuestionReader(columns.questions);
+  const [wordings, rows, listed] = [[] as Buffer[], [] as number[], new Set<string>()];
+  let last = { question: '', prompt: '', key: '' };
+  const note = (at: number, sent: string | undefined): void => {
+    const { question, images } = reader.asked;
+    const prompt = sent ?? question;
+    if (last.question !== reader.key || last.prompt !== prompt) {
+      const key = hash('sha256', `${images.length > 0} ${question.length} ${question}${prompt}`);
+      last = { question: reader.key, prompt, key };
+      for (const wording of listed.has(key) ? [] : wordingsOf({ question, prompt, images })) {
+        wordings.push(wording);
+        rows.push(at);
+      }
+      listed.add(key);
+    }
+    putKey(columns.wordings, at, last.key);
+  };
+  let sent: { json: string; text?: string } = { json: '' };
   visitRows(batch, {
     scanned(at, scanner) {
-      question.scanned(at, scanner);
-      putKey(columns.wordings, at, wording);
+      reader.scanned(at, scanner);
+      const json = scanner.json('question');
+      if (json !== sent.json) sent = { json, text: json === '' ? undefined : textOf(JSON.parse(json)) };
+      note(at, sent.text);
       const policy = scanner.json('policy_model');
       if (policy !== '') columns.policies[at] = crc32(textOf(JSON.parse(policy)) ?? '');
     },
     parsed(at, rollout) {
-      question.parsed(at, rollout);
-      putKey(columns.wordings, at, wording);
+      reader.parsed(at, rollout);
+      note(at, rollout.prompt);
       columns.policies[at] = crc32(rollout.policyModel ?? '');
     },
   });
-  return { columns };
+  return { columns, note: { ...listWordings(wordings), rows: Uint32Array.from(rows) } };
 }
 
 /** The words in each row's steps. */

@@ -23,12 +23,3 @@ export function questionKey({ question, images }: Pick<Rollout, 'question' | 'im
 export function rolloutId(rollout: Rollout, question = questionKey(rollout)): RolloutId {
   return digest([question, ...rollout.steps.map((step) => strip(step.text))]);
 }
-
-/** The question's words alone, whatever their case, spacing and image markers. It is never stored with labels. */
-export function wordingKey(question: string): string {
-  const words = question
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/<image ?\d*>?|\s+/g, '');
-  return digest([words]);
-}

@@ -13,7 +13,7 @@ import type { Job } from '../../domain/job';
 import type { Rollout } from '../../domain/rollout';
 import { visualProcessBenchRow } from '../../formats/visual-process-bench';
 import { ballotsOf, rolloutsPath, type EvalSet } from './eval-set';
-import { readFrozen } from './frozen-copy';
+import { readFrozen } from './frozen-file';
 import { setReport } from './report';
 import { checkOutside } from './set-folder';
 

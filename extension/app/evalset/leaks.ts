@@ -1,12 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { portablePath, wordingKey } from '../../corpus/identity';
+import { portablePath } from '../../corpus/identity';
 import type { ImageFile } from '../../corpus/images/places';
+import { wordingsOf } from '../../corpus/wordings';
 import { samePictures, type Thumbnail } from '../../domain/evalset/thumbnail';
 import type { Job } from '../../domain/job';
 import type { Dataset } from '../dataset';
 import { ImageFacts } from './images/image-facts';
-import { firstOfEachQuestion, imageFilesOf, type KnownQuestion } from './known-questions';
-import { questionIndex, readRows } from './reading';
+import { imageFilesOf, type KnownQuestion } from './known-questions';
+import { questionGroups, questionIndex, readRows } from './reading';
 
 export interface Leaks {
   /** Ascending: the rows with the wording and the images of one of the questions. */
@@ -15,8 +16,9 @@ export interface Leaks {
   unchecked: number;
 }
 
-/** A question of the data set, with the wording of one that is looked for. */
+/** A question in one file of the data set, whose wording overlaps one that is looked for. */
 interface Candidate {
+  /** All its rows in that file, whichever prompt each was sent with. */
   rows: number[];
   paths: string;
   /** Both are absent where any of its images is missing. */
@@ -33,13 +35,15 @@ const decodedAtOnce = 32;
 const unordered = (parts: unknown[]): string => JSON.stringify(parts.map(String).sort());
 
 /**
- * Two questions are the same when their wording is, and their images have the same bytes or look alike. Where an
- * image is missing on either side, the paths decide.
+ * Two questions are the same when the wording of one is contained in the other's, and their images have the same
+ * bytes or look alike. Where an image is missing on either side, the paths decide.
  */
 export class LeakFinder {
   private readonly facts: ImageFacts;
   /** By wording. Boilerplate gives thousands, which only their pictures tell apart. */
-  private readonly candidates = new Map<string, Candidate[]>();
+  private readonly found = new Map<string, Candidate[]>();
+  /** By first row. */
+  private readonly candidates = new Map<number, Candidate>();
 
   constructor(
     readonly dataset: Dataset,
@@ -48,13 +52,14 @@ export class LeakFinder {
     this.facts = new ImageFacts(dataset.paths);
   }
 
-  async rowsLike({ question, images }: KnownQuestion): Promise<number[]> {
+  async rowsLike(known: KnownQuestion): Promise<number[]> {
+    const { images } = known;
     const hashed = images.every((image) => image.sha256);
     const paths = unordered(images.map((image) => portablePath(image.path)));
     const sizes = unordered(images.map((image) => image.size));
     const hashes = unordered(images.map((image) => image.sha256));
     const [same, others]: Candidate[][] = [[], []];
-    for (const candidate of await this.candidatesFor(wordingKey(question))) {
+    for (const candidate of await this.candidatesFor(wordingsOf(known))) {
       candidate.doubted ||= !hashed;
       if (!hashed || !candidate.files) {
         if (candidate.paths === paths) same.push(candidate);
@@ -72,7 +77,7 @@ export class LeakFinder {
 
   /** Everything found so far. */
   get leaks(): Leaks {
-    const all = [...this.candidates.values()].flat();
+    const all = [...this.candidates.values()];
     const rowsOf = (some: Candidate[]): number[] => some.flatMap(({ rows }) => rows);
     return {
       rows: Uint32Array.from(rowsOf(all.filter(({ leaked }) => leaked))).sort(),
@@ -107,22 +112,31 @@ export class LeakFinder {
     return candidates.filter(({ thumbnails }) => thumbnails && samePictures(ours, thumbnails));
   }
 
-  private async candidatesFor(wording: string): Promise<Candidate[]> {
-    const known = this.candidates.get(wording);
+  private async candidatesFor(wordings: Buffer[]): Promise<Candidate[]> {
+    const key = wordings.map((wording) => `${wording.toString()}\n`).join('');
+    const known = this.found.get(key);
     if (known) return known;
     const { dataset, job } = this;
+    const { corpus } = dataset;
     const index = await questionIndex(dataset, job);
-    const firsts = firstOfEachQuestion(index, Uint32Array.from(index.wordings.rowsOf(wording)));
-    const candidates: Candidate[] = [];
-    for await (const [row, rollout] of readRows(dataset.corpus, firsts, 'Finding images', job)) {
+    const { questions } = index;
+    const groups = questionGroups(corpus, index, index.rowsOverlapping(wordings)).map(([row]) =>
+      questions.rowsOf(questions.at(row)).filter((other) => corpus.fileOf(other) === corpus.fileOf(row)),
+    );
+    const unread = new Map(
+      groups.filter(([row]) => !this.candidates.has(row)).map((rows) => [rows[0], rows]),
+    );
+    const firsts = Uint32Array.from(unread.keys()).sort();
+    for await (const [row, rollout] of readRows(corpus, firsts, 'Finding images', job)) {
       const files = await imageFilesOf(dataset, row, rollout);
-      candidates.push({
-        rows: index.questions.rowsOf(index.questions.at(row)),
+      this.candidates.set(row, {
+        rows: unread.get(row) ?? [],
         paths: unordered(rollout.images.map(portablePath)),
         ...(files.every((file) => !!file) && { files, sizes: unordered(files.map((file) => file.size)) }),
       });
     }
-    this.candidates.set(wording, candidates);
+    const candidates = groups.flatMap(([row]) => this.candidates.get(row) ?? []);
+    this.found.set(key, candidates);
     return candidates;
   }
 }

@@ -14,7 +14,7 @@ import { formatBytes, formatCount } from '../../domain/wording';
 import { parseLabelEvent } from '../../formats/label-events';
 import { limits } from '../../formats/limits';
 import { packEnding } from '../../manifest/evalset';
-import { digestOf, frozenImagePattern, readFrozen } from './frozen-copy';
+import { digestOf, frozenImagePattern, readFrozen } from './frozen-file';
 import { checkReturn } from './returns';
 import { imageStem, layout, packEntries, storedValue } from './set-folder';
 

@@ -7,7 +7,7 @@ import type { Job } from '../../domain/job';
 import { packEnding } from '../../manifest/evalset';
 import { checkOutput, writeOutput } from '../../platform/output';
 import type { EvalSet } from './eval-set';
-import { blindLine, digestOf, readFrozen } from './frozen-copy';
+import { blindLine, digestOf, readFrozen } from './frozen-file';
 import { publishGuideline } from './publishing';
 import { checkOutside, layout, packEntries, storedText } from './set-folder';
 import { readVotes, voteLines } from './vote-file';

@@ -12,13 +12,15 @@ import { checkOptions, type PlanOptions } from '../../domain/evalset/options';
 import { rowsOf, type Plan, type Sampling } from '../../domain/evalset/plan';
 import type { PlannedSet } from '../../domain/evalset/reports';
 import type { Job } from '../../domain/job';
+import { groupBy } from '../../domain/lists';
 import { seededRandom, type Random } from '../../domain/random';
 import { datasetName, plural } from '../../domain/wording';
 import { writeAtomically } from '../../platform/atomic-file';
 import type { Project } from '../../store/project';
 import type { Dataset } from '../dataset';
 import { rolloutsPath } from './eval-set';
-import { blindLine, FrozenCopy, loadQuestion } from './frozen-copy';
+import { FrozenCopy, loadQuestion, type LoadedQuestion } from './frozen-copy';
+import { blindLine } from './frozen-file';
 import { LeakFinder } from './leaks';
 import { summarisePlan } from './plan-summary';
 import { poolOf } from './pool';
@@ -40,6 +42,20 @@ export function checkNewSet(project: Project, options: PlanOptions): void {
     throw new UserError(`This project already has an eval set named ${options.name}. Choose another name.`);
 }
 
+/** A question's rows in each file, with that file's pictures, or the cause where one is missing. */
+async function loadEachFile(
+  dataset: Dataset,
+  rows: number[],
+): Promise<[number[], LoadedQuestion][] | string> {
+  const parts: [number[], LoadedQuestion][] = [];
+  for (const part of groupBy(rows, (row) => dataset.corpus.fileOf(row)).values()) {
+    const loaded = await loadQuestion(dataset, part[0]);
+    if (typeof loaded === 'string') return loaded;
+    parts.push([part, loaded]);
+  }
+  return parts;
+}
+
 async function drawSample(
   { dataset, against }: PlanInputs,
   options: PlanOptions,
@@ -57,13 +73,13 @@ async function drawSample(
   await drawBalanced(pool.strata, options.size, random, async (question) => {
     job.signal.throwIfAborted();
     job.report({ stage: 'Drawing', done: copy.planned.length, total: options.size });
-    const rows = pool.rowsOf(question);
-    const loaded = await loadQuestion(dataset, rows[0]);
-    if (typeof loaded === 'string') return void missing.push(loaded);
-    const alike = (await finder?.rowsLike(loaded)) ?? [];
+    const parts = await loadEachFile(dataset, pool.rowsOf(question));
+    if (typeof parts === 'string') return void missing.push(parts);
+    let alike: number[] = [];
+    for (const [, loaded] of parts) alike = alike.concat((await finder?.rowsLike(loaded)) ?? []);
     if (alike.every(isOwn)) {
       for (const row of alike) drawnFrom.add(row);
-      return copy.add(dataset, rows, loaded).map(pool.stratumOf);
+      return parts.flatMap((part) => copy.add(dataset, ...part)).map(pool.stratumOf);
     }
     replaced++;
     return [];
@@ -97,9 +113,10 @@ async function drawGold(
   const pool = await poolOf(gold, { filter: '', balance: 'none' }, job);
   const before = copy.planned.length;
   await drawBalanced(pool.strata, count, random, async (question) => {
-    const rows = pool.rowsOf(question).filter(isLabelled);
-    const loaded = rows.length > 0 ? await loadQuestion(gold, rows[0]) : '';
-    return typeof loaded === 'string' ? [] : copy.add(gold, rows, loaded, true).map(pool.stratumOf);
+    const parts = await loadEachFile(gold, pool.rowsOf(question).filter(isLabelled));
+    return typeof parts === 'string'
+      ? []
+      : parts.flatMap((part) => copy.add(gold, ...part, true)).map(pool.stratumOf);
   });
   const found = copy.planned.length - before;
   if (found >= count) return;

@@ -3,17 +3,27 @@ import { indexQuestions, type QuestionIndex } from '../../corpus/content-index';
 import type { Corpus } from '../../corpus/corpus';
 import { rolloutsOf } from '../../corpus/row-batch';
 import type { Job } from '../../domain/job';
+import { groupBy } from '../../domain/lists';
 import type { Rollout } from '../../domain/rollout';
 import type { Dataset } from '../dataset';
 import { perCorpus } from '../shared-work';
-
-export type { QuestionIndex };
 
 const rowsInTurn = 256;
 const questionIndexes = perCorpus(indexQuestions);
 
 export function questionIndex({ corpus }: Dataset, job: Job): Promise<QuestionIndex> {
   return questionIndexes(corpus).get(job);
+}
+
+/** Groups rows by question, within each file: in another folder, the same image path may be another picture. */
+export function questionGroups(
+  corpus: Corpus,
+  { questions }: QuestionIndex,
+  rows: Iterable<number>,
+): number[][] {
+  const groupOf = (row: number): number =>
+    corpus.fileOf(row).firstRow * corpus.rowCount + questions.firstLike(row);
+  return [...groupBy(rows, groupOf).values()];
 }
 
 /** Reads ascending rows with progress, and lets the thread save labels in between. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import type { z } from 'zod';
 import { UserError } from '../../domain/errors';
@@ -30,11 +30,16 @@ export function setsFolder(project: Project): string {
   return join(project.folder, 'eval-sets');
 }
 
-/** A folder whose name begins with a dot is still being written. */
+/** A folder whose name begins with a dot is still being written. An empty folder or a stray file is no set. */
 export function setFolders(project: Project): string[] {
   const parent = setsFolder(project);
   const names = existsSync(parent) ? readdirSync(parent).sort() : [];
-  return names.filter((name) => !name.startsWith('.')).map((name) => join(parent, name));
+  return names
+    .filter((name) => !name.startsWith('.'))
+    .map((name) => join(parent, name))
+    .filter(
+      (path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() && readdirSync(path).length > 0,
+    );
 }
 
 /** An image is named by its content, so that its name tells nothing of where it came from. */

@@ -8,7 +8,7 @@ import { briefSchema, type Brief } from '../../domain/evalset/plan';
 import type { ShareProgress } from '../../domain/evalset/reports';
 import { countEvents, workOn } from '../../domain/evalset/votes';
 import type { RolloutId } from '../../domain/rollout';
-import { readFrozen } from './frozen-copy';
+import { readFrozen } from './frozen-file';
 import { layout, readStored } from './set-folder';
 import { FileMemo } from './file-memo';
 import { readVotes } from './vote-file';

@@ -7,7 +7,7 @@ import type { Job } from '../../domain/job';
 import { writeAtomically } from '../../platform/atomic-file';
 import type { Project } from '../../store/project';
 import { isPlanned } from './eval-set';
-import { blindLine } from './frozen-copy';
+import { blindLine } from './frozen-file';
 import { withPack, type Pack } from './pack-reading';
 import { layout, setFolders, setsFolder, writeStored } from './set-folder';
 import { shareIn, sharePath, sharesIn, votesPath, type Share } from './share';
