@@ -1,25 +1,33 @@
-import { UserError } from '../domain/errors';
 import type { Backend } from './backend';
 import { readAdapterConfig } from './checkpoint/adapter-config';
+import { adapterFiles } from './checkpoint/checkpoint-files';
+import { Safetensors } from './checkpoint/safetensors';
 import { hubIdOf } from './hub/adapter-base';
 import { LocalScorer, type ScorerOptions } from './local-scorer';
 import type { Model } from './model';
-import { serveCommand } from './server/serve-command';
+import { maxLoraRank, serveCommand, type ModelToServe } from './server/serve-command';
+
+/** Undefined where vLLM would not compute all of the adapter. */
+function servedAdapter(folder: string, base: string): ModelToServe['lora'] {
+  const { r = 0, rank_pattern: ranks } = readAdapterConfig(folder) ?? {};
+  const rank = Math.max(r, ...Object.values(ranks ?? {}));
+  const weights = new Safetensors(folder, [adapterFiles.weights]);
+  weights.close();
+  if (rank > maxLoraRank || !weights.names.every((name) => /\.lora_[AB]\.weight$/.test(name)))
+    return undefined;
+  const changesTower = weights.names.some((name) =>
+    /\.(visual|vision_\w+|connector|multi_modal_projector|mlp1)\./.test(name),
+  );
+  return { base: hubIdOf(base) ?? base, rank, changesTower };
+}
 
 function serveLine({ folder, base, architecture, protocol }: Model): string | undefined {
-  const adapter = base === undefined ? undefined : readAdapterConfig(folder);
-  const rank = adapter && Math.max(adapter.r, ...Object.values(adapter.rank_pattern ?? {}));
-  const lora = base === undefined ? undefined : { base: hubIdOf(base) ?? base, rank };
-  try {
-    return serveCommand(
-      { model: hubIdOf(folder) ?? folder, lora, imageOpening: architecture.vision?.brackets[0] },
-      protocol,
-    );
-  } catch (error) {
-    // An adapter that vLLM cannot serve still runs here.
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
+  const lora = base === undefined ? undefined : servedAdapter(folder, base);
+  if (base !== undefined && !lora) return undefined;
+  return serveCommand(
+    { model: hubIdOf(folder) ?? folder, lora, imageOpening: architecture.vision?.brackets[0] },
+    protocol,
+  );
 }
 
 function describeImages({ architecture: { vision }, protocol }: Model): string {

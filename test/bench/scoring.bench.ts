@@ -1,7 +1,7 @@
 // Scores the same rollouts with PRM Lens, with a PyTorch loop and with vLLM, on the same device.
 // Options: --shape NAME,… (see scoring/shapes.ts)  --device cpu|gpu|cuda|webgpu  --precision fp32,int8,fp16
 //          --questions N  --rollouts 4,1  --image 448x448,800x400  --cuda DIR
-//          --endpoint URL: on a GPU, your vLLM with the one shape that is named
+//          --endpoint URL --model NAME: on a GPU, your vLLM, which serves the one shape that is named
 //          --only local,server,archive
 // On the CPU, PyTorch and vLLM are installed. For a GPU, $PYTHON names a Python with torch and transformers.
 import { join } from 'node:path';
@@ -16,6 +16,7 @@ import { enginesPython, startVllm } from '../../scripts/tools/vllm';
 import { writeRandomCheckpoint } from '../fixtures/checkpoints/random-checkpoint';
 import { scoreWithTransformers, torchDevice } from '../fixtures/checkpoints/reference';
 import { writeGpuArchive } from './scoring/gpu-archive';
+import { benchmarkServerScoring } from './scoring/server';
 import { shapes } from './scoring/shapes';
 import { timeVllm } from './scoring/vllm-peer';
 import { gapsBetween, imageSizes, questionInventor, timeScorer, type Question } from './scoring/workload';
@@ -23,9 +24,18 @@ import { printTable, scratchFolder } from './support/measure';
 
 const { values: options } = parseArgs({
   options: Object.fromEntries(
-    ['shape', 'device', 'precision', 'questions', 'rollouts', 'image', 'cuda', 'endpoint', 'only'].map(
-      (name) => [name, { type: 'string' as const }],
-    ),
+    [
+      'shape',
+      'device',
+      'precision',
+      'questions',
+      'rollouts',
+      'image',
+      'cuda',
+      'endpoint',
+      'model',
+      'only',
+    ].map((name) => [name, { type: 'string' as const }]),
   ),
   strict: false,
 }) as { values: Partial<Record<string, string>> };
@@ -118,6 +128,8 @@ if (parts.includes('local')) {
   for (const shape of (options.shape ?? (onCpu ? 'smollm2-135m,smolvlm-256m' : 'internvl-1b')).split(','))
     await compareLocal(shape);
 }
+if (parts.includes('server') && (onCpu || options.endpoint))
+  await benchmarkServerScoring({ endpoint: options.endpoint, model: options.model });
 if (parts.includes('archive') && process.platform === 'linux' && process.arch === 'x64') {
   const path = '.cache/prm-lens-gpu-check.pyz';
   console.log(

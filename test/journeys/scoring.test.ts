@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { families } from '../fixtures/checkpoints/families';
 import { writeRandomAdapter, writeRandomCheckpoint } from '../fixtures/checkpoints/random-checkpoint';
 import { startEditor } from '../support/editor';
+import { startStandIn } from '../support/stand-in-engine';
 import { parseJsonLines, tempFolder } from '../support/temp';
 
 test('choose a checkpoint, score with it, and find where it disagrees with MC', async () => {
@@ -55,7 +56,7 @@ test('choose a checkpoint, score with it, and find where it disagrees with MC', 
 
 test('choose an adapter from another machine, name its base, and find its protocol after a reload', async () => {
   const workspace = tempFolder();
-  const { blueprint, adapter } = families.find(({ name }) => name === 'token-classifier-lora')!;
+  const { blueprint, adapter } = families.find(({ name }) => name === 'Qwen-VL-PRM-lora')!;
   writeRandomCheckpoint(join(workspace, 'base'), blueprint);
   writeRandomAdapter(join(workspace, 'run/checkpoint-9'), '/mnt/cluster/models/tiny-qwen', adapter!);
   const editor = await startEditor({ workspace });
@@ -67,15 +68,42 @@ test('choose an adapter from another machine, name its base, and find its protoc
   await editor.dialog('Choose Base…');
   await editor.pick('Hub id or path');
   await editor.input('base');
-  await editor.notification(/run.checkpoint-9 is ready. Protocol: TRL and Axolotl/, 'Score All');
+  await editor.notification(/run.checkpoint-9 is ready. Protocol: Baseline/, 'Score All');
   await editor.notification(/Scored 60 rollouts/);
 
   await editor.reload();
+  await editor.command('PRM Lens: Open Sample');
   const view = await editor.webview();
   await view.getByRole('tab', { name: 'Model' }).click();
   await expect
     .poll(() => view.locator('body').innerText())
-    .toMatch(/with a LoRA adapter[^]*TRL and Axolotl[^]*vllm serve \S*base .*--lora-modules/);
+    .toMatch(/with a LoRA adapter[^]*a chat model as judge[^]*vllm serve \S*base .*--lora-modules/);
   expect(await editor.audit('model-adapter')).toEqual([]);
+  expect(editor.webviewErrors).toEqual([]);
+});
+
+test('score through two servers that want a key, and again after a reload', async () => {
+  const servers = [
+    await startStandIn({ images: true, key: 'secret' }),
+    await startStandIn({ images: true, key: 'secret' }),
+  ];
+  const editor = await startEditor();
+  await editor.command('PRM Lens: Open Sample');
+  await editor.webview();
+  await editor.command('PRM Lens: Choose Model');
+  await editor.pick('Server…');
+  await editor.input(servers.map(({ endpoint }) => endpoint).join(' '), /vLLM or SGLang/);
+  for (const { endpoint } of servers) await editor.input('secret', `The key for ${endpoint}`);
+  await editor.notification(/is ready. Protocol: Baseline/, 'Score This Rollout');
+  await expect.poll(async () => (await editor.webview()).locator('body').innerText()).toMatch(/baseline \d/);
+
+  await editor.reload();
+  await editor.command('PRM Lens: Open Sample');
+  const view = await editor.webview();
+  await view.getByRole('tab', { name: 'Model' }).click();
+  await expect.poll(() => view.locator('body').innerText()).toContain(servers[1].endpoint);
+  await editor.command('PRM Lens: Score All Rollouts');
+  await editor.notification(/Scored 59 rollouts .* 1 rollout had scores already/);
+  expect(await editor.audit('model-server')).toEqual([]);
   expect(editor.webviewErrors).toEqual([]);
 });

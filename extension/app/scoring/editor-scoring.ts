@@ -79,7 +79,7 @@ export class EditorScoring {
     choice: ModelChoice,
     task: EditorTask,
     job: Job,
-  ): Promise<ScoringReport & { fellBackOnCpu: boolean }> {
+  ): Promise<ScoringReport & { fellBackOnCpu: boolean; serverWarnings: string[] }> {
     if (!task.single && this.longJobRuns)
       throw new UserError('A scoring job is running. Wait for it, or cancel it.');
     if (!task.single) this.longJobRuns = true;
@@ -99,7 +99,12 @@ export class EditorScoring {
       };
       const report = await scoreRows(dataset, keeper, { ...task, openSink }, job);
       const { device } = keeper;
-      return { ...report, fellBackOnCpu: device?.onCpu === true && device.refusals.length > 0 };
+      const serverWarnings = choice.servers ? (device?.refusals ?? []) : [];
+      return {
+        ...report,
+        serverWarnings,
+        fellBackOnCpu: device?.onCpu === true && device.refusals.length > 0,
+      };
     } finally {
       if (!task.single) this.longJobRuns = false;
       this.workbench.notify('model');

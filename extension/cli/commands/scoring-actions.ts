@@ -37,6 +37,7 @@ async function backendOf(reference: string, options: ModelOptions, job: Job): Pr
   }
   const source = await locateModel(reference, '.', job.signal, options.base);
   if (source.download) warn(`${source.name}: ${describeDownload(source.download)}`);
+  if (source.base) warn(`Base model: ${source.base.name}.`);
   return localBackend(await obtainModel(source, protocol, job), { ...options, cudaFolder: options.cuda });
 }
 

@@ -81,7 +81,9 @@ export const scoringCalls = {
   'model.unload': call()('view', noParams),
   'cuda.offer': call<DownloadOffer>()('host', noParams),
   'cuda.fetch': call()('host', noParams),
-  'scores.run': call<ScoringReport & { fellBackOnCpu: boolean; hasMc: boolean; blind: boolean }>()(
+  'scores.run': call<
+    ScoringReport & { fellBackOnCpu: boolean; serverWarnings: string[]; hasMc: boolean; blind: boolean }
+  >()(
     'host',
     choice.extend({ scope: z.enum(['rollout', 'list', 'all']), rollout: rolloutIdSchema.optional() }),
   ),

@@ -5,13 +5,14 @@ export interface ModelToServe {
   /** A folder or a hub id. It is also the name to give as `--model`. */
   model: string;
   /** Makes `model` a LoRA adapter. */
-  lora?: { base: string; rank?: number };
+  lora?: { base: string; rank?: number; changesTower?: boolean };
   /** The control token that opens an image, if the model reads images. Processors name their settings differently. */
   imageOpening?: string;
 }
 
 /** The values that `--max-lora-rank` takes, from its default up. */
 const loraRanks = [16, 32, 64, 128, 256, 320, 512];
+export const maxLoraRank = Math.max(...loraRanks);
 const smolVlmTile = 512;
 
 function shellWord(word: string): string {
@@ -54,6 +55,7 @@ export function serveCommand({ model, lora, imageOpening }: ModelToServe, protoc
     lora?.base ?? model,
     ...(classifier ? ['--runner', 'pooling', '--enable-tokenizer-info-endpoint'] : ['--enable-scale-out']),
     ...(imageOpening ? sizeWords(protocol, imageOpening) : []),
+    ...(lora?.changesTower ? ['--enable-tower-connector-lora'] : []),
     ...(lora ? loraWords(model, lora.rank) : []),
   ]
     .map(shellWord)

@@ -46,7 +46,7 @@ async function score(host: Host, scope: 'rollout' | 'list' | 'all', rollout?: st
   });
   const failure = report.failures.at(0)?.error;
   if (scope === 'rollout' && failure) throw new UserError(failure);
-  const warnings = [...(failure ? [failure] : []), ...scoringWarnings(report)];
+  const warnings = [...(failure ? [failure] : []), ...scoringWarnings(report), ...report.serverWarnings];
   const notes = report.fellBackOnCpu && !toldOfCpu ? ['No GPU could be used. The Model tab says why.'] : [];
   toldOfCpu ||= report.fellBackOnCpu;
   // One rollout's scores show on the rollout itself.

@@ -4,7 +4,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { unwatchedJob } from '../../../extension/domain/job';
 import { locateModel, obtainModel } from '../../../extension/scorer/hub/model-source';
 import { localBackend } from '../../../extension/scorer/local-backend';
-import { families } from '../../fixtures/checkpoints/families';
+import { families, writeFamily } from '../../fixtures/checkpoints/families';
 import { writeRandomAdapter, writeRandomCheckpoint } from '../../fixtures/checkpoints/random-checkpoint';
 import { tempFolder } from '../../support/temp';
 
@@ -111,4 +111,16 @@ test('the vllm line serves an adapter on its base, at its largest rank', async (
   expect(localBackend(await open(folder), { device: 'cpu' }).serveCommand).toMatch(
     /^vllm serve lab\/base-1\.5 .*--max-lora-rank 32 --lora-modules .*checkpoint-9$/,
   );
+});
+
+test('it turns on LoRA in the tower, and is left out for an adapter that vLLM would compute in part', async () => {
+  const lineOf = async (name: string) => {
+    const { folder } = writeFamily(
+      tempFolder(),
+      families.find((family) => family.name === name)!,
+    );
+    return localBackend(await open(folder), { device: 'cpu' }).serveCommand;
+  };
+  expect(await lineOf('Qwen-VL-PRM-lora')).toContain('--enable-tower-connector-lora');
+  expect(await lineOf('token-classifier-lora')).toBeUndefined();
 });

@@ -1,14 +1,14 @@
 import PQueue from 'p-queue';
-import { unwatchedJob } from '../../extension/domain/job';
-import { seededRandom } from '../../extension/domain/random';
-import type { Batch } from '../../extension/protocol/scorer-child';
-import { meetServer } from '../../extension/scorer/server/server';
-import { ServerApi } from '../../extension/scorer/server/server-api';
-import { serverBackend } from '../../extension/scorer/server/server-backend';
-import { ServerPrompts, type ServerPrompt } from '../../extension/scorer/server/server-prompts';
-import { startVllm } from '../../scripts/tools/vllm';
-import { commonWords } from '../fixtures/checkpoints/random-checkpoint';
-import { printTable } from './support/measure';
+import { unwatchedJob } from '../../../extension/domain/job';
+import { seededRandom } from '../../../extension/domain/random';
+import type { Batch } from '../../../extension/protocol/scorer-child';
+import { meetServer } from '../../../extension/scorer/server/server';
+import { ServerApi } from '../../../extension/scorer/server/server-api';
+import { serverBackend } from '../../../extension/scorer/server/server-backend';
+import { ServerPrompts, type ServerPrompt } from '../../../extension/scorer/server/server-prompts';
+import { startVllm } from '../../../scripts/tools/vllm';
+import { commonWords } from '../../fixtures/checkpoints/random-checkpoint';
+import { printTable } from '../support/measure';
 
 export interface ServerBenchmark {
   /** A vLLM that is running. Without one, the engines stage's is started on `model`, and stopped afterwards. */
