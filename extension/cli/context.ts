@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { openDataset, type Dataset } from '../app/dataset';
 import { staleScoreWarnings } from '../app/model-scores';
 import { findScoreSet } from '../app/score-choice';
 import { Workbench } from '../app/workbench';
+import { outputsLeftOut } from '../corpus/data-files';
 import { fileLabel, placeIn } from '../corpus/source-files';
-import { messageOf, unknownFormat, UserError } from '../domain/errors';
+import { codeOf, messageOf, UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
-import { formatCount } from '../domain/wording';
+import { formatCount, plural } from '../domain/wording';
 import { findProjectRoot } from '../store/project';
 import type { CommonOptions } from './options';
 import { warn } from './output';
@@ -32,6 +33,14 @@ function warnOfBadLines({ corpus }: Dataset): void {
   }
 }
 
+function warnOfOutputs(paths: string[]): void {
+  const names = outputsLeftOut(paths).map((path) => basename(path));
+  if (names.length > 0)
+    warn(
+      `Left out ${plural(names.length, 'output')} of PRM Lens: ${names.slice(0, warnedLines).join(', ')}${names.length > warnedLines ? ', …' : ''}. Name a file to read it.`,
+    );
+}
+
 /** Runs a command's body with the project open. */
 export async function inContext(
   options: CommonOptions,
@@ -47,11 +56,12 @@ export async function inContext(
     const scoreSet = scores === undefined ? undefined : findScoreSet(workbench, scores).key;
     const dataset = await openDataset(workbench, paths, job, { imageFolders, scoreSet }).catch(
       (error: unknown) => {
-        if (!messageOf(error).includes(unknownFormat)) throw error;
+        if (codeOf(error) !== 'unknown-format') throw error;
         throw new UserError(`${messageOf(error)} Run "prm-lens map FILE" to map its fields.`);
       },
     );
     warnOfBadLines(dataset);
+    warnOfOutputs(paths);
     opened.push(dataset);
     return dataset;
   };

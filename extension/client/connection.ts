@@ -106,6 +106,7 @@ export class Connection {
     if (status === 401 || status === 403) {
       return new UserError(
         `${server} ${this.key ? 'refused the key' : 'wants a key'} (${status}). Run "PRM Lens: Set Server Key…", or set PRM_LENS_API_KEY for the command line.`,
+        'needs-server-key',
       );
     }
     if (status === 404 || status === 405)

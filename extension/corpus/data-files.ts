@@ -96,3 +96,9 @@ export function listDataFiles(paths: readonly string[], leftOut: FileTest = isOu
   );
   return [...files.values()].sort(compareDataFiles);
 }
+
+/** The marked outputs that `listDataFiles` leaves out. Exports are not among them: their manifests show what they are. */
+export function outputsLeftOut(paths: readonly string[]): string[] {
+  const read = new Set(listDataFiles(paths));
+  return listDataFiles(paths, hasManifest).filter((path) => !read.has(path) && isMarked(path));
+}

@@ -9,7 +9,7 @@ import { Fingerprinter } from './fingerprint';
 // Columns are read straight to where they will stay, so a large index is never held twice.
 
 /** Raise this when a reader, the answer checker or the layout of a cached value changes. */
-const cacheVersion = 4;
+const cacheVersion = 5;
 const fingerprintLength = 64;
 
 /** A value worked out from one file, and valid while the file has this signature. */

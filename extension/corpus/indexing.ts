@@ -96,6 +96,6 @@ export function checkNotEmpty(corpus: Corpus): void {
   if (corpus.rowCount > 0) return;
   const file = corpus.files.find(({ badLineCount }) => badLineCount > 0);
   if (!file) throw new UserError(`${corpus.files[0].path} is empty.`);
-  const [{ line, cause }] = file.badLines;
-  throw new UserError(`No rollout could be read. ${placeIn(file, line)} was skipped because ${cause}.`);
+  const [{ line, cause, code }] = file.badLines;
+  throw new UserError(`No rollout could be read. ${placeIn(file, line)} was skipped because ${cause}.`, code);
 }

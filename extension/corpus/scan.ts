@@ -19,7 +19,7 @@ function addParsedLine(builder: SegmentBuilder, line: Buffer, offset: number): v
     rollouts.forEach((rollout, part) => builder.addRollout(rollout, offset, line.length, part));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    if (line.toString().trim() !== '') builder.addBadLine(error.message);
+    if (line.toString().trim() !== '') builder.addBadLine(error.message, error.code);
   }
 }
 

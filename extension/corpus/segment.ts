@@ -1,9 +1,11 @@
+import type { ErrorCode } from '../domain/errors';
 import type { Rollout } from '../domain/rollout';
 import { ColumnStore, noLabel, unknownCount, type Columns } from './columns';
 
 export interface BadLine {
   line: number;
   cause: string;
+  code?: ErrorCode;
 }
 
 /** What is known of a stretch of one file, beside its rows. Line numbers count from the stretch's start. */
@@ -84,9 +86,9 @@ export class SegmentBuilder {
     columns.fileLabel[step] = fileLabel;
   }
 
-  addBadLine(cause: string): void {
+  addBadLine(cause: string, code?: ErrorCode): void {
     if (this.badLineCount++ < this.listedBadLines)
-      this.badLines.push({ line: this.lineCount, cause: cause.slice(0, 400) });
+      this.badLines.push({ line: this.lineCount, cause: cause.slice(0, 400), ...(code && { code }) });
   }
 
   /** Adds the file's next stretch. `growth` is as in `ColumnStore.reserve`. */
@@ -103,7 +105,7 @@ export class SegmentBuilder {
       }
     }
     for (const bad of segment.badLines.slice(0, this.listedBadLines - this.badLines.length))
-      this.badLines.push({ line: bad.line + lineCount, cause: bad.cause });
+      this.badLines.push({ ...bad, line: bad.line + lineCount });
     for (const format of segment.formats) this.formats.add(format);
     this.badLineCount += segment.badLineCount;
     this.lineCount += segment.lineCount;

@@ -1,5 +1,6 @@
 /** The failures that a caller answers with more than their message, such as a button or a prompt. */
-export type ErrorCode = 'unknown-format' | 'needs-base-model' | 'needs-server-key' | 'needs-images';
+export type ErrorCode =
+  'unknown-format' | 'needs-base-model' | 'needs-server-key' | 'needs-images' | 'needs-restore';
 
 /** A failure that users can act on. Its message names the cause and the remedy, and is shown as it stands. */
 export class UserError extends Error {
@@ -24,6 +25,3 @@ export function messageOf(error: unknown): string {
 export function isCancellation(error: unknown): boolean {
   return error instanceof Error && error.name === 'AbortError';
 }
-
-/** The cause that front ends answer with an offer to map the fields. */
-export const unknownFormat = 'its format is unknown';

@@ -1,3 +1,5 @@
+import { UserError } from './errors';
+
 const serverMark = 'server:';
 
 /** How the setting `prmLens.model` names a model that a server runs. */
@@ -10,5 +12,10 @@ export function servedName(reference: string): string | undefined {
   return reference.startsWith(serverMark) ? reference.slice(serverMark.length) : undefined;
 }
 
-/** Ends each error that the editor answers by asking for an adapter's base. */
-export const baseAdvice = 'Name the base with --base, or in the setting prmLens.baseModel.';
+/** The editor answers it by asking for the adapter's base. */
+export function baseModelError(cause: string): UserError {
+  return new UserError(
+    `${cause} Name the base with --base, or in the setting prmLens.baseModel.`,
+    'needs-base-model',
+  );
+}

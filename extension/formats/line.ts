@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { unknownFormat, UserError } from '../domain/errors';
+import { UserError } from '../domain/errors';
 import type { Rollout } from '../domain/rollout';
 import { mmPrmCandidatesFormat, searchAndLearnFormat } from './candidates';
 import { conversationsFormat, dreamPrmFormat } from './conversations';
@@ -52,7 +52,7 @@ function readByFormat(record: JsonRecord): { format: string; rollouts: Rollout[]
   const format = formatOf(record);
   if (!format) {
     const fields = Object.keys(record).slice(0, 20).join(', ') || 'none';
-    throw new UserError(`${unknownFormat}; its fields are ${fields}`);
+    throw new UserError(`its format is unknown; its fields are ${fields}`, 'unknown-format');
   }
   const rollouts = format.read(record);
   for (const { steps } of rollouts) {

@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import { UserError } from '../domain/errors';
 import { realPath } from './atomic-file';
+import { diskFailure } from './disk-failure';
 
 // A writer makes a hidden folder beside the file, and holds the lock if it then sees no other for that file.
 // The name alone says whose it is, so a full disk cannot leave half a lock, and no two have the same name, so
@@ -53,7 +54,12 @@ function tryLock(path: string): string | undefined {
   // Some file systems ignore case.
   const file = digest(basename(path).toLowerCase());
   const own = `.prm-lens.${file}.${digest(hostname())}.${process.pid}.${threadId}.${randomBytes(4).toString('hex')}.partial`;
-  mkdirSync(join(parent, own), { recursive: true });
+  try {
+    mkdirSync(join(parent, own), { recursive: true });
+  } catch (error) {
+    const cause = diskFailure(error);
+    throw cause ? new UserError(`${path} cannot be written. ${cause}`) : error;
+  }
   held.add(own);
   let contested = false;
   for (const name of readdirSync(parent)) {

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, readSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 // A hidden file beside an output keeps it out of the folder's data set. It holds hashes of the output's first
@@ -34,7 +34,11 @@ export function isMarked(output: string): boolean {
 }
 
 /** The mark for `draft`, which is to become `output`. It also fits the output that is there until then. */
-export function markText(output: string, draft = output): string {
-  const stamps = new Set([stampOf(draft), ...(draft === output ? [] : matchingStamps(output))]);
-  return `${[...stamps].join('\n')}\n`;
+export function markText(output: string, draft: string): string {
+  return `${[...new Set([stampOf(draft), ...matchingStamps(output)])].join('\n')}\n`;
+}
+
+/** For an output that grows in place. The mark of an empty file fits any, so mark it again once it has rows. */
+export function markOutput(output: string): void {
+  writeFileSync(markPath(output), `${stampOf(output)}\n`);
 }

@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../domain/errors';
 import type { Interval } from '../domain/beta';
 import type { Disagreement } from '../domain/disagreement';
 import type { Progress } from '../domain/job';
@@ -104,8 +105,10 @@ export interface DatasetSummary {
   /** The user cancelled the indexing, so only the first rows are there. */
   stopped: boolean;
   error?: string;
+  errorCode?: ErrorCode;
   /** Why labels or scores cannot be read. The data set can still be inspected. */
   projectError?: string;
+  projectErrorCode?: ErrorCode;
   badLines: number;
   /** Labelled rollouts that are no longer here. */
   orphans: number;
@@ -126,7 +129,12 @@ export type ImageView =
   { bytes: Uint8Array; mime: string; width: number; height: number } | { cause: string; tried: string[] };
 
 export interface Problems {
-  badLines: { file: string; unit: string; count: number; first: { line: number; cause: string }[] }[];
+  badLines: {
+    file: string;
+    unit: string;
+    count: number;
+    first: { line: number; cause: string; code?: ErrorCode }[];
+  }[];
   /** Labelled rollouts that were last seen in this data set's files, or in a file that has gone, and are not here now. */
   orphans: {
     id: RolloutId;

@@ -36,3 +36,8 @@ export function isDamage(error: unknown): boolean {
   const { code, message } = error as { code?: string; message?: string };
   return /CORRUPT|NOTADB|unsupported file format/.test(`${code} ${message}`);
 }
+
+/** The queries are fixed, so one fails in these ways only where the file is not as it was written. */
+export function isMisread(error: unknown): boolean {
+  return error instanceof SyntaxError || (error as { code?: string }).code === 'SQLITE_ERROR';
+}

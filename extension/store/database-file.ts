@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { messageOf, UserError } from '../domain/errors';
 import { checkFormatVersion } from '../domain/stored-format';
+import { diskFailure } from '../platform/disk-failure';
 import { backUp, backupMilliseconds, listBackups, millisecondsSinceBackup } from './backups';
-import { connect, formatVersion, isDamage, isSound } from './connection';
+import { connect, formatVersion, isDamage, isMisread, isSound } from './connection';
 
 export interface Schema {
   /** Entry n turns format version n into n + 1. A released entry never changes. */
@@ -16,19 +17,6 @@ export interface Schema {
   /** What users should do if the file is damaged. */
   remedy: string;
 }
-
-const causes: [RegExp, string][] = [
-  [/FULL|ENOSPC|EDQUOT/, 'The disk is full. Free some space and try again.'],
-  [/DBMOVED/, 'It was moved or replaced while it was open. Try again.'],
-  // Node's recursive mkdir reports a read-only file system as ENOENT.
-  [
-    /READONLY|CANTOPEN|EACCES|EPERM|EROFS|ENOENT/,
-    'Its folder is read-only. Make it writable, or open a folder that is.',
-  ],
-  [/ENOTDIR|EEXIST/, 'A file stands where its folder should be. Move that file away.'],
-  [/BUSY/, 'Another program has kept it locked. Close that program and try again.'],
-  [/IOERR/, 'The disk refused the write; it may be full or over its quota.'],
-];
 
 const ignoredByGit = ['*.db', '*.db-journal', '*.damaged', '*.partial', 'backups/'];
 
@@ -92,9 +80,9 @@ export class DatabaseFile {
         this.disconnect();
       return use((this.database ??= this.open()));
     } catch (error) {
-      const code = String((error as { code?: unknown }).code);
-      const cause = causes.find(([pattern]) => pattern.test(code))?.[1];
-      const damaged = isDamage(error);
+      const cause = diskFailure(error);
+      // A changed byte in a stored value or in a table's definition passes SQLite's own checks.
+      const damaged = isDamage(error) || (!this.schema.precious && isMisread(error));
       if (!cause && !damaged) throw error;
       // The next use starts afresh, and so finds a file that has been put right.
       if (!this.database?.inTransaction) this.disconnect();
@@ -109,7 +97,11 @@ export class DatabaseFile {
   }
 
   private damageError(): UserError {
-    return new UserError(`${this.path} is damaged, and has been left as it is. ${this.schema.remedy}`);
+    const { precious, remedy } = this.schema;
+    return new UserError(
+      `${this.path} is damaged, and has been left as it is. ${remedy}`,
+      precious ? 'needs-restore' : undefined,
+    );
   }
 
   private open(): Database {
@@ -119,6 +111,7 @@ export class DatabaseFile {
       if (this.hasBackups()) {
         throw new UserError(
           `${this.path} is missing, but has backups. ${this.schema.remedy} Or move ${join(folder, 'backups')} away to start afresh.`,
+          'needs-restore',
         );
       }
       mkdirSync(folder, { recursive: true });

@@ -103,13 +103,16 @@ export class ScoreBook {
   scoresOf(rollout: RolloutId): { set: ScoreSet; results: ScoreResult[] }[] {
     const query = 'SELECT * FROM scores WHERE rollout = ? ORDER BY seq';
     const rows = this.file.read((database) =>
-      database.prepare<[string], ResultRow & { score_set: number }>(query).all(rollout),
+      database
+        .prepare<[string], ResultRow & { score_set: number }>(query)
+        .all(rollout)
+        .map((row) => ({ setId: row.score_set, result: resultOf(row) })),
     );
     if (!rows?.length) return [];
     return this.setRows()
       .map((set) => ({
         set: setOf(set),
-        results: rows.filter((row) => row.score_set === set.id).map(resultOf),
+        results: rows.filter((row) => row.setId === set.id).map((row) => row.result),
       }))
       .filter(({ results }) => results.length > 0);
   }
@@ -119,9 +122,12 @@ export class ScoreBook {
     const query = `SELECT seq, rollout, images, scores, error FROM scores
       WHERE seq > ? AND score_set = (SELECT id FROM score_sets WHERE key = ?) ORDER BY seq LIMIT 5000`;
     const rows = this.file.read((database) =>
-      database.prepare<[number, string], ResultRow & { rollout: RolloutId }>(query).all(seq, key),
+      database
+        .prepare<[number, string], ResultRow & { rollout: RolloutId }>(query)
+        .all(seq, key)
+        .map((row) => ({ rollout: row.rollout, ...resultOf(row) })),
     );
-    return (rows ?? []).map((row) => ({ rollout: row.rollout, ...resultOf(row) }));
+    return rows ?? [];
   }
 
   private setRows(): SetRow[] {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../domain/errors';
+import { codeOf, messageOf } from '../domain/errors';
 import { knownModels } from '../domain/known-models';
-import { baseAdvice, servedName, servedReference } from '../domain/model-reference';
+import { servedName, servedReference } from '../domain/model-reference';
 import { describeDownload } from '../domain/scoring-report';
 import type { DownloadOffer, ModelChoice, ModelSummary } from '../protocol/calls/scoring';
 import { answered } from './feedback';
@@ -120,13 +120,11 @@ async function withBase(host: Host, choice: ModelChoice): Promise<ModelChoice> {
     await confirmModelDownload(host, choice);
     return choice;
   } catch (error) {
-    const message = messageOf(error);
-    if (!message.endsWith(baseAdvice)) throw error;
-    const detail = message.slice(0, -baseAdvice.length);
+    if (codeOf(error) !== 'needs-base-model') throw error;
     answered(
       await vscode.window.showWarningMessage(
         "Which model is the adapter's base?",
-        { modal: true, detail },
+        { modal: true, detail: messageOf(error) },
         'Choose Base…',
       ),
     );

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { normaliseEndpoint } from '../domain/endpoint';
-import { messageOf, UserError } from '../domain/errors';
+import { codeOf, messageOf, UserError } from '../domain/errors';
 import { servedName } from '../domain/model-reference';
 import type { ServerOptions } from '../domain/sampling-options';
 import { answered } from './feedback';
@@ -64,7 +64,7 @@ async function modelsAt(host: Host, endpoint: string): Promise<string[]> {
     host.engine.run('Asking the server for its models', 'sampling.models', { endpoint, key });
   const models = await list(await host.context.secrets.get(secretName(endpoint))).catch(
     async (error: unknown) => {
-      if (!/Set Server Key/.test(messageOf(error))) throw error;
+      if (codeOf(error) !== 'needs-server-key') throw error;
       return list(await askKey(host, endpoint));
     },
   );

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { listDataFiles } from '../../extension/corpus/data-files';
 import { runCli, startCli } from '../support/cli';
 import { samplePath } from '../support/data';
 import { refuse, scriptedSolution, startScriptedServer, type Script } from '../support/scripted-server';
@@ -33,6 +34,12 @@ async function setUp(script: Script = {}, rows: unknown[] = questions(2), files 
 }
 
 describe('generating', () => {
+  test('its output does not join the data set beside it', async () => {
+    const { cwd, mc } = await setUp();
+    await mc();
+    expect(listDataFiles([cwd])).toEqual([join(cwd, 'q.jsonl')]);
+  });
+
   test('gives exact counts in the raw format, within the concurrency and in the order of the prefix cache', async () => {
     const { server, cwd, mc, output } = await setUp({ latency: 10 }, questions(3));
     const { code, stdout, stderr } = await mc('--concurrency', '3');
@@ -63,7 +70,7 @@ describe('generating', () => {
     expect(server.mostBusy).toBe(3);
     const continued = server.requests.filter(({ soFar }) => soFar).map(({ question }) => question[9]);
     expect(continued.lastIndexOf('0')).toBeLessThan(continued.indexOf('2'));
-    expect(readdirSync(cwd).sort()).toEqual(['out.jsonl', 'q.jsonl']);
+    expect(readdirSync(cwd).sort()).toEqual(['.out.jsonl.prm-lens-output', 'out.jsonl', 'q.jsonl']);
     const listed = await runCli(['list', 'out.jsonl', '--where', 'is:low-mc', '--json'], { cwd });
     expect(JSON.parse(listed.stdout).matches).toBe(12);
   });

@@ -1,5 +1,4 @@
 import type { ReactElement } from 'react';
-import { unknownFormat } from '../../extension/domain/errors';
 import { plural } from '../../extension/domain/wording';
 import type { DatasetSummary } from '../../extension/protocol/views';
 import { retryFailed, useUnsaved } from '../features/inspector/outbox';
@@ -15,7 +14,7 @@ export function Opening({ summary }: { summary: DatasetSummary }): ReactElement 
     return (
       <Empty icon="error" title={`${summary.name} cannot be opened`}>
         <p role="alert">{summary.error}</p>
-        {summary.error.includes(unknownFormat) && (
+        {summary.errorCode === 'unknown-format' && (
           <Button onClick={() => runCommand('mapFields')}>Map Fields…</Button>
         )}
         <p className="muted">It opens by itself as soon as the file can be read.</p>
@@ -45,7 +44,7 @@ function FailedEdits(): ReactElement | null {
 }
 
 export function StatusBanners({
-  summary: { error, stopped, projectError, rollouts },
+  summary: { error, stopped, projectError, projectErrorCode, rollouts },
 }: {
   summary: DatasetSummary;
 }): ReactElement {
@@ -62,7 +61,7 @@ export function StatusBanners({
         <Banner
           kind="error"
           actions={
-            projectError.includes('Restore Labels') && (
+            projectErrorCode === 'needs-restore' && (
               <Button onClick={() => runCommand('restoreLabels')}>Restore from Backup</Button>
             )
           }

@@ -3,7 +3,7 @@ import type { Corpus } from '../../corpus/corpus';
 import { listDataFiles } from '../../corpus/data-files';
 import { fileState } from '../../corpus/file-state';
 import { checkNotEmpty, indexCorpus } from '../../corpus/indexing';
-import { messageOf, UserError } from '../../domain/errors';
+import { codeOf, messageOf, UserError } from '../../domain/errors';
 import { unwatchedJob, type Progress } from '../../domain/job';
 import type { Topic } from '../../protocol/notices';
 import type { DatasetOptions } from '../../protocol/views';
@@ -27,7 +27,7 @@ export class LiveDataset {
   current?: Dataset;
   indexing?: Progress;
   stopped = false;
-  error?: string;
+  error?: UserError;
   private whole = false;
   private loading?: { done: Promise<void>; controller: AbortController };
   private readonly lifetime = new AbortController();
@@ -74,7 +74,7 @@ export class LiveDataset {
   async settled(signal: AbortSignal): Promise<Dataset> {
     if (this.loading) await waitFor(this.loading.done, signal);
     if (this.error || !this.current)
-      throw new UserError(this.error ?? 'Indexing was cancelled. Resume it first.');
+      throw this.error ?? new UserError('Indexing was cancelled. Resume it first.');
     return this.current;
   }
 
@@ -124,7 +124,7 @@ export class LiveDataset {
         () => (this.error = undefined),
         (error: unknown) => {
           this.stopped = controller.signal.aborted;
-          this.error = this.stopped ? undefined : messageOf(error);
+          this.error = this.stopped ? undefined : new UserError(messageOf(error), codeOf(error));
         },
       )
       .then(() => {

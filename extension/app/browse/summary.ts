@@ -1,4 +1,4 @@
-import { messageOf, UserError } from '../../domain/errors';
+import { codeOf, messageOf, UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { keyMapOf } from '../../domain/keys';
 import { datasetName } from '../../domain/wording';
@@ -9,7 +9,10 @@ import type { LiveDataset } from './live-dataset';
 import { orphansOf } from './problems';
 import { unlessProjectFails } from '../project-failure';
 
-type ProjectPart = Pick<DatasetSummary, 'projectError' | 'labelledSteps' | 'scoreSet' | 'scoreSets'>;
+type ProjectPart = Pick<
+  DatasetSummary,
+  'projectError' | 'projectErrorCode' | 'labelledSteps' | 'scoreSet' | 'scoreSets'
+>;
 
 function projectPart(live: LiveDataset): ProjectPart {
   const { workbench, options } = live;
@@ -20,7 +23,12 @@ function projectPart(live: LiveDataset): ProjectPart {
       scoreSets: options.blind ? [] : offeredScoreSets(live),
     };
   } catch (error) {
-    return { projectError: messageOf(error), labelledSteps: 0, scoreSets: [] };
+    return {
+      projectError: messageOf(error),
+      projectErrorCode: codeOf(error),
+      labelledSteps: 0,
+      scoreSets: [],
+    };
   }
 }
 
@@ -47,7 +55,8 @@ export function summarise(live: LiveDataset): DatasetSummary {
     rollouts: corpus?.rowCount ?? 0,
     indexing,
     stopped,
-    error,
+    error: error?.message,
+    errorCode: error?.code,
     badLines: files.reduce((sum, file) => sum + file.badLineCount, 0),
     orphans: unlessProjectFails(() => live.current && orphansOf(live.current).length) ?? 0,
     hasMc: !!corpus?.hasMc,

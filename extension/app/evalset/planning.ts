@@ -90,7 +90,10 @@ async function drawSample(
       missing.length > 0 &&
         `${plural(missing.length, 'question lacks', 'questions lack')} an image, and annotators need the images. ${missing[0]} Say which folder holds them.`,
     ];
-    throw new UserError(['No question could be drawn.', ...causes.filter(Boolean)].join(' '));
+    throw new UserError(
+      ['No question could be drawn.', ...causes.filter(Boolean)].join(' '),
+      missing.length > 0 ? 'needs-images' : undefined,
+    );
   }
   return {
     files: dataset.corpus.files.map((file) => ({ name: basename(fileLabel(file)), bytes: file.size })),

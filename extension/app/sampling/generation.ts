@@ -1,7 +1,6 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
+import { lockFile } from '../../platform/file-lock';
 import type {
   GenerationPlan,
   GenerationRequest,
@@ -10,7 +9,6 @@ import type {
 } from '../../protocol/calls/sampling';
 import { noteTrouble, progressDetail, runBatch } from './batch-run';
 import { prepareGeneration, type PreparedGeneration } from './generation-plan';
-import { lockOutput } from './output-lock';
 import { outputRow } from './output-row';
 import { findImages, loadImages } from './prompt-images';
 import type { QuestionRow } from './question-file';
@@ -68,8 +66,7 @@ export async function generateLabels(
   job: Job,
   onPlan?: (plan: GenerationPlan) => void,
 ): Promise<GenerationResult> {
-  mkdirSync(dirname(request.out), { recursive: true });
-  const release = lockOutput(request.out);
+  const lock = lockFile(request.out);
   try {
     const prepared = await prepareGeneration(request, job);
     if (prepared.plan.questions === 0)
@@ -79,10 +76,13 @@ export async function generateLabels(
     onPlan?.(prepared.plan);
     return await run(prepared, request.out, job).catch((error: unknown) => {
       throw error instanceof UserError
-        ? new UserError(`${error.message} What was sampled is kept: run the same job again to go on.`)
+        ? new UserError(
+            `${error.message} What was sampled is kept: run the same job again to go on.`,
+            error.code,
+          )
         : error;
     });
   } finally {
-    release();
+    lock.release();
   }
 }

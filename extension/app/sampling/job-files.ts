@@ -1,10 +1,12 @@
-import { appendFileSync, existsSync, rmSync, truncateSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { z } from 'zod';
 import { addTallies, emptyTally, type Tally } from '../../domain/continuations';
 import { UserError } from '../../domain/errors';
 import { checkFormatVersion } from '../../domain/stored-format';
 import { plural } from '../../domain/wording';
 import { parseRecord } from '../../formats/line';
+import { appendLines } from '../../platform/append-log';
+import { isMarked, markOutput, markPath } from '../../platform/output-mark';
 import type { OutputTotals } from '../../protocol/calls/sampling';
 import { fileLines } from '../file-lines';
 
@@ -57,9 +59,7 @@ export class JobFiles {
   readonly totals: OutputTotals = { rollouts: 0, steps: 0, cutOffSolutions: 0, ...emptyTally };
   private readonly unfinished = new Map<string, Unfinished>();
   private readonly journal: string;
-  private writeError?: Error;
-  /** Run before the first write, so that a plan changes nothing. */
-  private readonly repairs: (() => void)[] = [];
+  private discarded = false;
 
   constructor(
     private readonly out: string,
@@ -69,24 +69,20 @@ export class JobFiles {
   }
 
   async load(signal: AbortSignal): Promise<void> {
-    for await (const { bytes, line, offset, ended } of fileLines(this.out, signal)) {
+    for await (const { bytes, line, ended } of fileLines(this.out, signal)) {
       const record = recordIn(bytes);
       // A kill in mid-write tears the last line. The journal still holds what went into it.
-      if (!record && !ended && (this.finished.size > 0 || existsSync(this.journal))) {
-        this.repairs.push(() => truncateSync(this.out, offset));
-        break;
-      }
+      if (!record && !ended && (this.finished.size > 0 || existsSync(this.journal))) break;
       this.checkStamp(record?.mc_job, `Line ${line} of ${this.out}`);
       const { data } = rowSchema.safeParse(record);
       if (!data) throw this.refusal(`Line ${line} of ${this.out} has been changed`);
       this.count(data);
-      if (!ended) this.repairs.push(() => appendFileSync(this.out, '\n'));
     }
-    for await (const { bytes, line, offset, ended } of fileLines(this.journal, signal)) {
+    for await (const { bytes, line, ended } of fileLines(this.journal, signal)) {
       const record = recordIn(bytes);
       const { data } = entrySchema.safeParse(record);
-      if (!ended) this.repairs.push(() => truncateSync(this.journal, offset));
-      else if (line === 1 || record?.settings) this.checkStamp(record, this.journal);
+      if (!record && !ended) break;
+      if (line === 1 || record?.settings) this.checkStamp(record, this.journal);
       else if (data && !this.finished.has(data.rollout)) this.apply(data);
     }
   }
@@ -103,14 +99,16 @@ export class JobFiles {
     );
   }
 
+  /** The files stay until the job begins, so that a plan changes nothing. */
   discard(): void {
-    for (const path of [this.journal, this.out]) this.repairs.push(() => rmSync(path, { force: true }));
+    this.discarded = true;
   }
 
   begin(): void {
-    for (const repair of this.repairs) repair();
+    for (const path of this.discarded ? [this.journal, this.out] : []) rmSync(path, { force: true });
     this.append(this.journal, [{ version, settings: this.settings }]);
     this.append(this.out, []);
+    if (this.finished.size === 0) markOutput(this.out);
   }
 
   progressOf(rollout: string): Unfinished {
@@ -134,17 +132,13 @@ export class JobFiles {
   /** The journal goes once it holds nothing that the output lacks, and so does an output without rows. */
   end(): void {
     if (this.unfinished.size === 0) rmSync(this.journal, { force: true });
-    if (this.finished.size === 0) rmSync(this.out, { force: true });
+    if (this.finished.size > 0 && isMarked(this.out)) markOutput(this.out);
+    for (const path of this.finished.size === 0 ? [this.out, markPath(this.out)] : [])
+      rmSync(path, { force: true });
   }
 
   private append(path: string, records: object[]): void {
-    // A full disk may have taken half a line, and nothing may follow that.
-    if (this.writeError) throw this.writeError;
-    try {
-      appendFileSync(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
-    } catch (error) {
-      throw (this.writeError = error as Error);
-    }
+    appendLines(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
   }
 
   private apply(entry: Entry): void {

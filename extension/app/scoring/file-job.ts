@@ -1,10 +1,11 @@
-import { appendFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import type { RolloutId } from '../../domain/rollout';
 import type { RolloutScores, ScoreSet } from '../../domain/score-set';
 import { scoreLine } from '../../formats/score-lines';
+import { appendLines } from '../../platform/append-log';
+import { lockFile } from '../../platform/file-lock';
 import { checkOutput, writeOutput } from '../../platform/output';
 import type { Dataset } from '../dataset';
 import {
@@ -29,6 +30,8 @@ export interface FileTarget {
 export interface FileJob {
   openSink: (set: ScoreSet) => Promise<ScoreSink>;
   finish: () => Promise<void>;
+  /** Releases the output, finished or not. */
+  close: () => void;
 }
 
 /** Running a finished shard again is no error, and scores only its failures and changed images. Any other file is left alone. */
@@ -61,11 +64,17 @@ export async function startFileJob(
   const { ids } = await dataset.content(job);
   const journal = out && `${out}.unfinished`;
   for (const path of out && journal ? [out, journal] : []) checkOutput(path, { inputs, force: true });
-  const sets = await earlierOutput(target, job);
+  const lock = out ? lockFile(out) : undefined;
+  const close = (): void => lock?.release();
+  const sets = await earlierOutput(target, job).catch((error: unknown) => {
+    close();
+    throw error;
+  });
   let kept: SetResults;
   let current: RowResults;
 
   return {
+    close,
     async openSink(set) {
       const wanted = new Set(sets.size > 0 ? Array.from(rows, (row) => ids.at(row)) : []);
       if (
@@ -82,10 +91,6 @@ export async function startFileJob(
         await readScoreLines({ path: journal, linesPath: journal }, sets, job, { lenient: true });
       kept = { set, results: sets.get(set.key)?.results ?? new Map<RolloutId, RolloutScores[]>() };
       current = await rowResults(dataset, kept, rows, job);
-      if (journal) {
-        mkdirSync(dirname(journal), { recursive: true });
-        appendFileSync(journal, '\n');
-      }
       return {
         storedSet: () => set,
         isScored: (row) => current.resultOf(row)?.scores !== undefined,
@@ -93,13 +98,13 @@ export async function startFileJob(
         hasDigest: (row) => current.resultOf(row)?.imageDigest !== undefined,
         save(results) {
           for (const result of results) addResult(kept, result);
-          if (journal) appendFileSync(journal, results.map((result) => scoreLine(set, result)).join(''));
+          if (journal) appendLines(journal, results.map((result) => scoreLine(set, result)).join(''));
         },
       };
     },
     async finish() {
       const chunks = scoreFileChunks(corpus, rows, kept.set, current, format);
-      if (out) await writeOutput(out, chunks, { inputs, force: true });
+      if (out) await writeOutput(out, chunks, { inputs, force: true, lock });
       else for (const chunk of chunks) target.print(chunk);
       if (journal) rmSync(journal, { force: true });
     },

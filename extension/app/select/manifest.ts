@@ -34,7 +34,8 @@ export interface ManifestFacts {
 
 /** The index lists only a file's first bad lines. */
 async function allBadLines(file: CorpusFile, job: Job): Promise<BadLine[]> {
-  if (file.badLines.length === file.badLineCount) return file.badLines;
+  if (file.badLines.length === file.badLineCount)
+    return file.badLines.map(({ line, cause }) => ({ line, cause }));
   const ranges = Array.from(rangesOf([file]), (range) => ({ ...range, listedBadLines: Infinity }));
   const badLines: BadLine[] = [];
   let before = 0;

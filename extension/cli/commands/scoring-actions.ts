@@ -90,7 +90,7 @@ export function score(
       if (toProject || out) print(options, report, describeScoring(report));
       else warn(describeScoring(report));
       if (report.failed > 0) process.exitCode = report.scored + report.earlier > 0 ? 3 : 1;
-    });
+    }).finally(file?.close);
   });
 }
 

@@ -37,8 +37,14 @@ const digest = (text: string): string => hash('sha256', text).slice(0, 20);
 
 async function readContents(folder: string): Promise<Contents | undefined> {
   try {
-    const contents = JSON.parse(await readFile(join(folder, 'contents.json'), 'utf8')) as Contents;
-    const whole = contents.parts.every(({ file, size }) => fileState(join(folder, file))?.size === size);
+    const path = join(folder, 'contents.json');
+    const contents = JSON.parse(await readFile(path, 'utf8')) as Contents;
+    // This list is written last, so a part that is newer has been edited.
+    const written = statSync(path).mtimeMs;
+    const whole = contents.parts.every(({ file, size }) => {
+      const stats = statSync(join(folder, file));
+      return stats.size === size && stats.mtimeMs <= written;
+    });
     return whole ? contents : undefined;
   } catch {
     return undefined;

@@ -1,8 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { getHFHubCachePath } from '@huggingface/hub';
-import { UserError } from '../../domain/errors';
-import { baseAdvice } from '../../domain/model-reference';
+import { baseModelError } from '../../domain/model-reference';
 
 export const hubIdPattern = /^\w[\w.-]*\/\w[\w.-]*$/;
 
@@ -38,7 +37,7 @@ export function findBase(written: string, folders: string[], isWhole: (folder: s
   const namesakes = cachedIdsNamed(path.slice(path.lastIndexOf('/') + 1));
   if (hubIdPattern.test(path)) return path;
   if (namesakes.length === 1) return namesakes[0];
-  throw new UserError(
-    `The adapter ${written ? `was trained on ${written}, which is neither on this machine nor a hub id` : 'does not name its base model'}. ${baseAdvice}`,
+  throw baseModelError(
+    `The adapter ${written ? `was trained on ${written}, which is neither on this machine nor a hub id` : 'does not name its base model'}.`,
   );
 }

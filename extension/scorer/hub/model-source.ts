@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { UserError } from '../../domain/errors';
 import { unwatchedJob, type Job } from '../../domain/job';
 import { knownModels } from '../../domain/known-models';
-import { baseAdvice } from '../../domain/model-reference';
+import { baseModelError } from '../../domain/model-reference';
 import { cachePath } from '../../platform/folders';
 import { readAdapterConfig } from '../checkpoint/adapter-config';
 import {
@@ -172,8 +172,8 @@ export async function locateModel(
   }
   const written = readAdapterConfig(adapterFolder)?.base_model_name_or_path ?? '';
   if (!baseReference && isWhole(adapterFolder)) {
-    throw new UserError(
-      `${adapterFolder} holds both a whole model and an adapter, which may or may not be merged into it. Move the adapter's files away to use the model alone. ${baseAdvice}`,
+    throw baseModelError(
+      `${adapterFolder} holds both a whole model and an adapter, which may or may not be merged into it. Move the adapter's files away to use the model alone.`,
     );
   }
   // A trainer is often started one or two folders above the checkpoints that it writes.
@@ -181,7 +181,7 @@ export async function locateModel(
   const base = await find(baseReference || findBase(written, starts, isWhole), root, signal).catch(
     (error: unknown) => {
       if (!(error instanceof UserError)) throw error;
-      throw new UserError(`The adapter's base model cannot be had. ${error.message} ${baseAdvice}`);
+      throw baseModelError(`The adapter's base model cannot be had. ${error.message}`);
     },
   );
   if (base.adapterFolder && !isWhole(base.adapterFolder))

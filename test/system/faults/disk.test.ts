@@ -78,6 +78,21 @@ describe.skipIf(cannotMount)('on a real file system', () => {
     expect(read('selecting')).toMatch(/no space left|disk is full/);
     expect([read('left'), read('out.jsonl')]).toEqual(['disk/out.jsonl\n', 'earlier\n']);
   });
+
+  test('a disk with room for the rows but not for their side files keeps the earlier export whole', () => {
+    const { read } = inSmallDisk(
+      `export PRM_LENS_CACHE=cache
+      "$NODE" "$CLI" convert a.jsonl --to prm --out disk/out.jsonl > /dev/null
+      cat disk/out.* > before
+      head -c 4096 /dev/zero > disk/room; cat /dev/zero > disk/filler 2> /dev/null || true; rm disk/room
+      "$NODE" "$CLI" select a.jsonl --out disk/out.jsonl --force 2> error || true
+      cat disk/out.* > after; ls -A disk > left`,
+      { 'a.jsonl': toJsonLines(rawRows(8)) },
+    );
+    expect(read('error')).toMatch(/no space left|disk is full/);
+    expect(read('after')).toBe(read('before'));
+    expect(read('left')).toBe('filler\nout.jsonl\nout.manifest.json\nout.meta.json\n');
+  });
 });
 
 test('a damaged index is built again', async () => {

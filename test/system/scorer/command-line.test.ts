@@ -24,6 +24,16 @@ function workspace(files: Parameters<typeof tempFolder>[0] = {}) {
   };
 }
 
+test('of two shards that are given one output at once, one is refused', async () => {
+  const { score, lines } = workspace();
+  const runs = await Promise.all(
+    ['0/2', '1/2'].map((shard) => score(samplePath(), '--shard', shard, '--out', 'both.jsonl', '--json')),
+  );
+  expect(runs.map(({ code }) => code).sort()).toEqual([0, 1]);
+  expect(runs.find(({ code }) => code === 1)?.stderr).toMatch(/Another job is writing|of other rollouts/);
+  expect(lines('both.jsonl')).toHaveLength(JSON.parse(runs.find(({ code }) => code === 0)!.stdout).scored);
+});
+
 test('shards cover the data set by question, open no database, and import as one set', async () => {
   const { cwd, run, score, lines } = workspace();
   // Counting from 0 and from 1 must both work.

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type ReactElement } from 'react';
-import { isCancellation, messageOf } from '../../../extension/domain/errors';
+import { codeOf, isCancellation, messageOf } from '../../../extension/domain/errors';
 import { defaultGuideline } from '../../../extension/domain/evalset/default-guideline';
 import {
   defaultGoldFromFile,
@@ -80,7 +80,7 @@ function Create({ draft }: { draft: PlanDraft }): ReactElement {
   const [{ running, progress, error }, setState] = useState<{
     running?: true;
     progress?: Progress;
-    error?: string;
+    error?: Error;
   }>({});
   const controller = useRef<AbortController>();
   const create = (): void => {
@@ -94,7 +94,7 @@ function Create({ draft }: { draft: PlanDraft }): ReactElement {
         setState({});
         runCommand('show', { paths: [path] });
       },
-      (cause: unknown) => setState({ error: isCancellation(cause) ? undefined : messageOf(cause) }),
+      (cause: Error) => setState({ error: isCancellation(cause) ? undefined : cause }),
     );
   };
   return (
@@ -103,14 +103,14 @@ function Create({ draft }: { draft: PlanDraft }): ReactElement {
         <Banner
           kind="error"
           actions={
-            error.includes('need the images') && (
+            codeOf(error) === 'needs-images' && (
               <Button secondary onClick={() => runCommand('chooseImageFolder')}>
                 Choose Image Folder…
               </Button>
             )
           }
         >
-          {error}
+          {messageOf(error)}
         </Banner>
       )}
       <Row>

@@ -1,5 +1,4 @@
 import type { ReactElement } from 'react';
-import { unknownFormat } from '../../../extension/domain/errors';
 import { formatCount, plural } from '../../../extension/domain/wording';
 import type { Problems } from '../../../extension/protocol/views';
 import { runCommand } from '../../host/client';
@@ -28,7 +27,7 @@ function Lists({ badLines, orphans, orphanCount }: Problems): ReactElement {
   );
   return (
     <>
-      {lines.some(({ cause }) => cause.includes(unknownFormat)) && (
+      {lines.some(({ code }) => code === 'unknown-format') && (
         <Row>
           <Button onClick={() => runCommand('mapFields')}>Map Fields…</Button>
         </Row>
