@@ -15,7 +15,7 @@ export const evalset = {
     },
     openEvalSet: {
       title: 'Open Eval Set…',
-      description: "Opens a set's Agreement tab, or an annotator's share of it.",
+      description: "Opens a set's Agreement tab, or an annotator's assignment.",
     },
     writePacks: {
       title: 'Write Eval Set Packs…',
@@ -45,6 +45,10 @@ export const evalset = {
       title: 'Export Eval Set…',
       description: "Writes a set in VisualProcessBench's layout, with a data card.",
       menus: onNode('evalSet'),
+    },
+    restoreEvalSet: {
+      title: 'Restore Eval Set…',
+      description: "Brings back a set's lost files, votes and decisions from its backup.",
     },
     chooseEvalSetInput: {
       title: 'Choose Training Corpus or Gold Items',

@@ -6,7 +6,11 @@ export function registerPackEditor(): vscode.Disposable {
   return vscode.window.registerCustomEditorProvider(packViewType, {
     openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
     resolveCustomEditor({ uri }, panel) {
-      void vscode.commands.executeCommand('prmLens.openPack', uri).then(() => void panel.dispose());
+      void vscode.commands.executeCommand('prmLens.openPack', uri).then(() => {
+        panel.dispose();
+        // Closing this tab may take the focus from the new editor, whose keys would then wait for a click.
+        return vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+      });
     },
   });
 }

@@ -1,21 +1,18 @@
-import { join } from 'node:path';
 import { UserError } from '../../domain/errors';
 import { leadAuthors, majorityOf, settle, type SettledStep } from '../../domain/evalset/settlement';
+import { workOn } from '../../domain/evalset/votes';
 import type { StepLabel } from '../../domain/rollout';
 import { castMarks, editBallot, type BallotBox } from './ballot-box';
-import { ballotsOf, type EvalSet } from './eval-set';
-import { layout } from './set-folder';
-import { queueOf } from './vote-file';
+import { ballotsOf, voteFileOf, type EvalSet } from './eval-set';
+import { queueOf, readVotes } from './vote-file';
 
 export interface OpenStep extends SettledStep {
   row: number;
   step: number;
 }
 
-/** The lead's labels have a file of their own, so that no decision replaces a vote, not even the lead's own. */
-export function leadBox({ folder, plan }: EvalSet, author: string): BallotBox {
-  const blind = author === leadAuthors.gold;
-  return { path: join(folder, layout.decisions), author, queue: queueOf(plan.set), blind };
+export function leadBox(set: EvalSet, author: string): BallotBox {
+  return { file: voteFileOf(set), author, queue: queueOf(set.plan.set), blind: author === leadAuthors.gold };
 }
 
 /** Every step that will be exported, in order. */
@@ -25,18 +22,34 @@ export function stepsOf(set: EvalSet): OpenStep[] {
   );
 }
 
-/** Settles each dispute in which one label has more than half of the votes. Ties stay open. */
+/** Settles each dispute in which one label has more than half of the votes. Ties stay open.
+ * The mark says only that the step follows its majority: the label is counted anew on each reading. */
 export function acceptMajorities(set: EvalSet): { settled: number; ties: number } {
-  const box = leadBox(set, leadAuthors.adjudication);
+  const box = leadBox(set, leadAuthors.majority);
   const { queue, blind } = box;
   const disputes = stepsOf(set).filter(({ state }) => state === 'disputed');
   const marks = disputes.flatMap(({ row, step, votes }) => {
     const label = majorityOf(votes);
     const rollout = set.plan.rollouts[row].id;
-    return label === undefined ? [] : [{ rollout, step, label, note: 'By majority', queue, blind }];
+    return label === undefined ? [] : [{ rollout, step, label, queue, blind }];
   });
   castMarks(box, marks);
   return { settled: marks.length, ties: disputes.length - marks.length };
+}
+
+/** Takes back every settlement by majority, and returns how many steps that reopens. */
+export function undoMajorities(set: EvalSet): number {
+  const box = leadBox(set, leadAuthors.majority);
+  const { queue, blind } = box;
+  const reopened = stepsOf(set).filter(({ state }) => state === 'majority').length;
+  const lead = readVotes(box.file);
+  const marks = set.plan.rollouts.flatMap((rollout) =>
+    workOn(lead, rollout, box.author).labels.flatMap((label, step) =>
+      label === null ? [] : [{ rollout: rollout.id, step, label: null, queue, blind }],
+    ),
+  );
+  castMarks(box, marks);
+  return reopened;
 }
 
 /** Reads "12.3", the third step of the set's twelfth rollout. */

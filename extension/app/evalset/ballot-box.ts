@@ -1,11 +1,13 @@
+import { leadMarks } from '../../domain/evalset/settlement';
 import { marksIn } from '../../domain/evalset/votes';
 import { applyEdit, isEmptyMark, type LabelEvent, type Mark, type MarkEdit } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
-import { appendVotes, readVotes } from './vote-file';
+import { layout } from './set-folder';
+import { appendVotes, pathOf, readVotes, type VoteFile } from './vote-file';
 
 /** Where one desk's labels go, and under whose name. */
 export interface BallotBox {
-  path: string;
+  file: VoteFile;
   author: string;
   queue: string;
   blind: boolean;
@@ -19,26 +21,27 @@ interface Change {
 
 const histories = new Map<string, Record<'undo' | 'redo', Change[]>>();
 
-function historyOf({ path, author }: BallotBox): Record<'undo' | 'redo', Change[]> {
-  const key = `${path}\n${author}`;
+function historyOf({ file, author }: BallotBox): Record<'undo' | 'redo', Change[]> {
+  const key = `${pathOf(file)}\n${author}`;
   const history = histories.get(key) ?? { undo: [], redo: [] };
   histories.set(key, history);
   return history;
 }
 
-export function marksAt({ path, author }: BallotBox, rollout: RolloutId): LabelEvent[] {
-  return marksIn(readVotes(path), rollout, author).filter((mark) => !isEmptyMark(mark));
+export function marksAt({ file, author }: BallotBox, rollout: RolloutId): LabelEvent[] {
+  const marks = (file.name === layout.decisions ? leadMarks : marksIn)(readVotes(file), rollout, author);
+  return marks.filter((mark) => !isEmptyMark(mark));
 }
 
-export function castMarks({ path, author }: BallotBox, marks: (Mark & { rollout: RolloutId })[]): void {
-  const votes = readVotes(path);
-  const events = marks.map((mark) => {
-    // A new event must win even where this clock is behind the one that stamped the last.
-    const last = votes.get(mark.rollout)?.findLast(({ step }) => step === mark.step);
-    const time = new Date(Math.max(Date.now(), last ? Date.parse(last.time) + 1 : 0)).toISOString();
-    return { ...mark, annotator: author, time };
-  });
-  appendVotes(path, events);
+export function castMarks({ file, author }: BallotBox, marks: (Mark & { rollout: RolloutId })[]): void {
+  appendVotes(file, (votes) =>
+    marks.map((mark) => {
+      // A new event must win even where this clock is behind the one that stamped the last.
+      const last = votes.get(mark.rollout)?.at(-1);
+      const time = new Date(Math.max(Date.now(), last ? Date.parse(last.time) + 1 : 0)).toISOString();
+      return { ...mark, annotator: author, time };
+    }),
+  );
 }
 
 function apply(box: BallotBox, change: Change, direction: 'undo' | 'redo'): void {

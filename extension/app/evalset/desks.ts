@@ -1,8 +1,9 @@
 import { UserError } from '../../domain/errors';
 import { auditAuthor, auditRows } from '../../domain/evalset/audit';
+import { numberFor } from '../../domain/evalset/plan';
 import { roleAt } from '../../domain/evalset/places';
-import { votesBy } from '../../domain/evalset/progress';
-import { leadAuthors, leadLabels } from '../../domain/evalset/settlement';
+import { goldAnswers, votesBy } from '../../domain/evalset/progress';
+import { isOpen, isSentBack, leadAuthors, leadLabels, leadSkip } from '../../domain/evalset/settlement';
 import { groupBy } from '../../domain/lists';
 import { marksIn, workOn } from '../../domain/evalset/votes';
 import { skipReason, type LabelEvent, type MarkEdit } from '../../domain/marks';
@@ -13,10 +14,10 @@ import type { Dataset } from '../dataset';
 import { leadBox, stepsOf } from './adjudication';
 import { editBallot, marksAt, type BallotBox } from './ballot-box';
 import { ballotsOf, setAt, splitNamed, type EvalSet } from './eval-set';
-import { rolloutsIn, shareAt, votesPath, type Share } from './share';
+import { rolloutsIn, shareAt, ownVoteFile, type Share } from './share';
 import { queueOf, readVotes } from './vote-file';
 
-type Extras = Pick<DeskView, 'remarks' | 'skips'>;
+type Extras = Pick<DeskView, 'remarks' | 'skips'> & { alias?: string };
 
 /** A place to label: which rollouts come up, what is shown beside them, and where the labels go. */
 export interface SetDesk {
@@ -34,7 +35,7 @@ function shareDesk(share: Share): SetDesk {
   const rollouts = rolloutsIn(share);
   const notes = splits.flatMap(({ verdict }) => verdict?.stepNotes ?? []);
   return {
-    box: { path: votesPath(share), author: annotator, queue: queueOf(set), blind: true },
+    box: { file: ownVoteFile(share), author: annotator, queue: queueOf(set), blind: true },
     rollouts,
     stops: () => rollouts.map((_, row) => ({ row })),
     extras: (row) => ({
@@ -46,13 +47,18 @@ function shareDesk(share: Share): SetDesk {
   };
 }
 
-function votesOn(set: EvalSet, row: number, annotators: string[]): Extras {
+/** Without an annotator it gives everyone's, and says which do not count. */
+function votesOn(set: EvalSet, row: number, annotator?: string): Extras {
   const { id, steps } = set.plan.rollouts[row];
   const ballots = ballotsOf(set);
   const decided = leadLabels(ballots.lead, id);
-  const voters = annotators.map((name) => {
-    const marks = marksIn(votesBy(ballots, name), id, name);
-    return { marks, skip: skipReason(marks, name) };
+  const splits = set.plan.splits.filter(
+    (split) => split.annotator === (annotator ?? split.annotator) && split.rows.includes(row),
+  );
+  const voters = splits.map((split) => {
+    const marks = marksIn(votesBy(ballots, split.annotator), id, split.annotator);
+    const aside = !annotator && isSentBack(split) ? 'sent back, so not counted' : undefined;
+    return { marks: marks.map((mark) => ({ ...mark, aside })), skip: skipReason(marks, split.annotator) };
   });
   const marks = voters.flatMap((voter) => (voter.skip ? [] : voter.marks));
   return {
@@ -61,14 +67,17 @@ function votesOn(set: EvalSet, row: number, annotators: string[]): Extras {
       decided: decided.get(step) ?? undefined,
       votes: marks
         .filter((mark) => mark.step === step && (mark.label !== null || mark.note))
-        .map(({ label, tag, note }) => ({ label, note: [tag, note].filter(Boolean).join(': ') || undefined }))
+        .map(({ label, aside, tag, note }) => ({
+          label,
+          note: [aside, tag, note].filter(Boolean).join(': ') || undefined,
+        }))
         .sort((a, b) => (b.label ?? -2) - (a.label ?? -2) || (a.note ?? '').localeCompare(b.note ?? '')),
     })),
   };
 }
 
 function leadDesk(set: EvalSet, desk: DeskName): SetDesk {
-  const { rollouts, options } = set.plan;
+  const { rollouts } = set.plan;
   const rows = [...rollouts.keys()];
   if (desk.kind === 'audit') {
     const split = splitNamed(set.plan, desk.split);
@@ -76,27 +85,44 @@ function leadDesk(set: EvalSet, desk: DeskName): SetDesk {
       rollouts,
       box: leadBox(set, auditAuthor(split)),
       stops: () => auditRows(set.plan, split).map((row) => ({ row })),
-      extras: (row) => votesOn(set, row, [split.annotator]),
+      extras: (row) => ({
+        ...votesOn(set, row, split.annotator),
+        alias: `#${numberFor(set.plan, split.annotator, row)} for ${split.annotator}`,
+      }),
     };
   }
   if (desk.kind === 'gold') {
+    const gold = rows.filter((row) => rollouts[row].gold);
     return {
       rollouts,
       box: leadBox(set, leadAuthors.gold),
-      stops: () => rows.filter((row) => rollouts[row].gold && !rollouts[row].answers).map((row) => ({ row })),
-      extras: () => ({ remarks: [], skips: [] }),
+      stops: () => gold.map((row) => ({ row })),
+      extras: (row) => ({
+        remarks: goldAnswers(rollouts[row], ballotsOf(set)).map((label) => ({ decided: label ?? undefined })),
+        skips: [],
+      }),
+      waiting() {
+        const ballots = ballotsOf(set);
+        return gold
+          .filter((row) => !rollouts[row].answers && !leadSkip(ballots.lead, rollouts[row].id))
+          .flatMap((row) =>
+            goldAnswers(rollouts[row], ballots).flatMap((label, step) =>
+              label === null ? [{ row, step }] : [],
+            ),
+          );
+      },
     };
   }
   const waiting = (): { row: number; step: number }[] =>
     stepsOf(set)
-      .filter(({ state, label }) => (desk.kind === 'disputed' ? state === 'disputed' : label === undefined))
+      .filter((step) => (desk.kind === 'disputed' ? step.state === 'disputed' : isOpen(step)))
       .map(({ row, step }) => ({ row, step }));
   const all = (): { row: number }[] => rows.map((row) => ({ row }));
   return {
     rollouts,
     box: leadBox(set, leadAuthors.adjudication),
     stops: desk.kind === 'all' ? all : waiting,
-    extras: (row) => votesOn(set, row, options.annotators),
+    extras: (row) => votesOn(set, row),
     waiting,
   };
 }
@@ -109,7 +135,7 @@ export function deskAt({ paths, options }: Pick<Dataset, 'paths' | 'options'>, d
 }
 
 export function stepsToDo({ box, rollouts, stops, waiting }: SetDesk): Record<number, number[]> {
-  const votes = readVotes(box.path);
+  const votes = readVotes(box.file);
   const open =
     waiting?.() ??
     stops().flatMap(({ row }) => {
@@ -125,13 +151,14 @@ export function deskView(dataset: Dataset, desk: SetDesk, row: number): DeskView
   if (view.id !== desk.rollouts.at(row)?.id)
     throw new UserError(`${view.file} was changed after the set was planned. Restore it.`);
   // An annotator is not told the source.
-  const title = `Rollout #${row + 1}${roleAt(dataset.paths) === 'lead' ? ` · ${view.source}` : ''}`;
+  const source = roleAt(dataset.paths) === 'lead' && view.source;
+  const { alias, ...extras } = desk.extras(row);
   return {
     ...view,
-    title,
+    title: [`Rollout #${row + 1}`, alias, source].filter(Boolean).join(' · '),
     annotator: desk.box.author,
     marks: marksAt(desk.box, view.id),
-    ...desk.extras(row),
+    ...extras,
   };
 }
 

@@ -7,7 +7,7 @@ import type { Ballots } from '../../domain/evalset/settlement';
 import type { Project } from '../../store/project';
 import { layout, readStored, setFolders, setsFolder } from './set-folder';
 import { FileMemo } from './file-memo';
-import { readVotes } from './vote-file';
+import { readVotes, type VoteFile } from './vote-file';
 
 /** An eval set as its lead has it. */
 export interface EvalSet {
@@ -49,12 +49,19 @@ export function setAt(paths: readonly string[]): EvalSet {
   throw new UserError("This is not the lead's copy of an eval set.");
 }
 
-export function ballotsOf({ folder, plan }: EvalSet): Ballots {
+/** An annotator's, or without one the lead's. Those are apart, so that no decision replaces a vote. */
+export function voteFileOf({ folder, plan }: EvalSet, annotator?: string): VoteFile {
   return {
-    annotators: new Map(
-      plan.options.annotators.map((name) => [name, readVotes(join(folder, layout.votes(name)))]),
-    ),
-    lead: readVotes(join(folder, layout.decisions)),
+    folder,
+    set: plan.set,
+    name: annotator === undefined ? layout.decisions : layout.votes(annotator),
+  };
+}
+
+export function ballotsOf(set: EvalSet): Ballots {
+  return {
+    annotators: new Map(set.plan.options.annotators.map((name) => [name, readVotes(voteFileOf(set, name))])),
+    lead: readVotes(voteFileOf(set)),
   };
 }
 

@@ -1,6 +1,6 @@
-import { hash, randomBytes } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { mkdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, extname, join, resolve } from 'node:path';
 import { rolloutId } from '../../corpus/identity';
 import { UserError } from '../../domain/errors';
@@ -12,6 +12,7 @@ import { finalLabels, settle } from '../../domain/evalset/settlement';
 import type { Job } from '../../domain/job';
 import type { Rollout } from '../../domain/rollout';
 import { visualProcessBenchRow } from '../../formats/visual-process-bench';
+import { withOutputFolder } from '../../platform/output';
 import { ballotsOf, rolloutsPath, type EvalSet } from './eval-set';
 import { readFrozen } from './frozen-file';
 import { setReport } from './report';
@@ -95,16 +96,14 @@ export async function exportSet(
   });
   const test = shipped.filter(({ part }) => part === 'test').length;
   if (test === 0) throw new UserError('No test rollout is settled yet, so nothing was written.');
-  const draft = `${folder}.${randomBytes(4).toString('hex')}.partial`;
-  try {
+  if (existsSync(folder)) await rmdir(folder);
+  return withOutputFolder(folder, async (draft) => {
     const hashes = await writeFiles(set, shipped, draft, job);
     const listed = hashes.filter(([name]) => !name.includes('/'));
     await writeFile(join(draft, 'README.md'), dataCard(set.plan, report, shipped, listed));
-    if (existsSync(folder)) await rmdir(folder);
-    await rename(draft, folder);
     const images = hashes.length - listed.length;
-    return { folder, test, dev: shipped.length - test, images, leftOut: report.rollouts - shipped.length };
-  } finally {
-    await rm(draft, { recursive: true, force: true });
-  }
+    const skipped = report.leadSkips.length;
+    const leftOut = report.rollouts - shipped.length;
+    return { folder, test, dev: shipped.length - test, images, leftOut, skipped };
+  });
 }

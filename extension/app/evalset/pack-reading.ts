@@ -10,13 +10,14 @@ import { maxSetSize } from '../../domain/evalset/options';
 import { briefSchema, type Brief } from '../../domain/evalset/plan';
 import type { LabelEvent } from '../../domain/marks';
 import type { Rollout } from '../../domain/rollout';
+import { parseStored } from '../../domain/stored-format';
 import { formatBytes, formatCount } from '../../domain/wording';
 import { parseLabelEvent } from '../../formats/label-events';
 import { limits } from '../../formats/limits';
 import { packEnding } from '../../manifest/evalset';
 import { digestOf, frozenImagePattern, readFrozen } from './frozen-file';
 import { checkReturn } from './returns';
-import { imageStem, layout, packEntries, storedValue } from './set-folder';
+import { formatOf, imageStem, layout, packEntries } from './set-folder';
 
 const packLimits = {
   entries: 4 * maxSetSize,
@@ -76,7 +77,7 @@ async function readPack(zip: yauzl.ZipFile, packBytes: number): Promise<Pack> {
   const read = async (name: string): Promise<Buffer> =>
     buffer(await zip.openReadStreamPromise(entryOf(name)));
   const head = (await read(packEntries.brief)).toString();
-  const { digest, ...brief } = storedValue(headSchema, head, packEntries.brief);
+  const { digest, ...brief } = parseStored(head, formatOf(headSchema), packEntries.brief);
   const rollouts = readFrozen(await read(packEntries.rollouts), packEntries.rollouts);
   if (rollouts.length === 0 || rollouts.length !== sumOf(brief.splits, (split) => split.rollouts))
     throw new Error('its splits do not match its rollouts');

@@ -6,7 +6,7 @@ import { briefOf } from '../../domain/evalset/plan';
 import type { Job } from '../../domain/job';
 import { packEnding } from '../../manifest/evalset';
 import { checkOutput, writeOutput } from '../../platform/output';
-import type { EvalSet } from './eval-set';
+import { voteFileOf, type EvalSet } from './eval-set';
 import { blindLine, digestOf, readFrozen } from './frozen-file';
 import { publishGuideline } from './publishing';
 import { checkOutside, layout, packEntries, storedText } from './set-folder';
@@ -16,7 +16,7 @@ async function writePack({ folder, plan }: EvalSet, annotator: string, out: stri
   const share = join(folder, layout.share(annotator));
   const rollouts = readFrozen(readFileSync(share), share);
   // With their own labels, an annotator can go on at another machine.
-  const own = [...readVotes(join(folder, layout.votes(annotator))).values()].flat();
+  const own = [...readVotes(voteFileOf({ folder, plan }, annotator)).values()].flat();
   const zip = new (await import('yazl')).default.ZipFile();
   const stream = zip.outputStream as Readable;
   zip.on('error', (error: Error) => stream.destroy(error));
@@ -48,7 +48,7 @@ export async function writePacks(
   checkOutside(unpublished.folder, out);
   const paths = names.map((name) => join(out, `${set.name}.${name}.${packEnding}`));
   for (const path of paths) checkOutput(path, { inputs: [], force });
-  const published = await publishGuideline(unpublished);
+  const published = publishGuideline(unpublished);
   for (const [done, name] of names.entries()) {
     job.report({ stage: 'Packing', done, total: names.length });
     await writePack(published, name, paths[done], job);

@@ -8,7 +8,7 @@ import type { Job } from '../../domain/job';
 import { compareCodePoints } from '../../domain/ordering';
 import { seededRandom } from '../../domain/random';
 import type { Dataset } from '../dataset';
-import { poolOf } from './pool';
+import { goldPoolOf, poolOf } from './pool';
 
 type Outline = Pick<Plan, 'options' | 'sampling' | 'splits'> & {
   rollouts: Omit<PlannedRollout, 'id' | 'origin'>[];
@@ -42,22 +42,37 @@ export function summarisePlan(plan: Outline): PlanSummary {
 export async function previewPlan(
   dataset: Dataset,
   options: PlanOptions,
-  goldFromFile: boolean,
+  goldFrom: Dataset | undefined,
   job: Job,
 ): Promise<PlanSummary> {
   const { corpus } = dataset;
   const pool = await poolOf(dataset, options, job);
   const random = seededRandom(options.seed);
   const rollouts: Outline['rollouts'] = [];
-  await drawBalanced(pool.strata, options.size, random, (question) =>
-    pool.rowsOf(question).map((row) => {
+  await drawBalanced(pool, options.size, random, (rows, question) =>
+    rows.map((row) => {
       const policy = options.balance === 'policy' ? (corpus.read(row).policyModel ?? '') : '';
       const steps = corpus.columns.steps[row];
       rollouts.push({ question, steps, source: corpus.sourceOf(row), policy, part: 'test', gold: false });
       return pool.stratumOf(row);
     }),
   );
-  if (!goldFromFile) markGold(rollouts, options.gold);
+  if (goldFrom) {
+    await drawBalanced(await goldPoolOf(goldFrom, job), options.gold, random, (rows, question) =>
+      rows.map((row) => {
+        const steps = goldFrom.corpus.columns.steps[row];
+        rollouts.push({
+          question: corpus.rowCount + question,
+          steps,
+          source: '',
+          policy: '',
+          part: 'none',
+          gold: true,
+        });
+        return 0;
+      }),
+    );
+  } else markGold(rollouts, options.gold);
   markDev(rollouts, options.dev);
   const sampling = { files: [], rollouts: pool.rollouts, questions: pool.questions, withoutImages: 0 };
   return summarisePlan({ options, sampling, rollouts, splits: assignSplits(rollouts, options, random) });

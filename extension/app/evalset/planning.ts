@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { noLabel } from '../../corpus/columns';
 import { fileLabel } from '../../corpus/source-files';
 import { UserError } from '../../domain/errors';
 import { assignSplits, markDev, markGold } from '../../domain/evalset/assignment';
@@ -18,13 +17,14 @@ import { datasetName, plural } from '../../domain/wording';
 import { writeAtomically } from '../../platform/atomic-file';
 import type { Project } from '../../store/project';
 import type { Dataset } from '../dataset';
+import { backUpSet } from './backup';
 import { rolloutsPath } from './eval-set';
 import { FrozenCopy, loadQuestion, type LoadedQuestion } from './frozen-copy';
 import { blindLine } from './frozen-file';
 import { LeakFinder } from './leaks';
 import { summarisePlan } from './plan-summary';
-import { poolOf } from './pool';
-import { savePlan } from './publishing';
+import { goldPoolOf, poolOf } from './pool';
+import { planFiles } from './publishing';
 import { layout, setFolders, setsFolder, writeStored } from './set-folder';
 
 export interface PlanInputs {
@@ -70,10 +70,10 @@ async function drawSample(
   const missing: string[] = [];
   const drawnFrom = new Set<number>();
   let replaced = 0;
-  await drawBalanced(pool.strata, options.size, random, async (question) => {
+  await drawBalanced(pool, options.size, random, async (rows) => {
     job.signal.throwIfAborted();
     job.report({ stage: 'Drawing', done: copy.planned.length, total: options.size });
-    const parts = await loadEachFile(dataset, pool.rowsOf(question));
+    const parts = await loadEachFile(dataset, rows);
     if (typeof parts === 'string') return void missing.push(parts);
     let alike: number[] = [];
     for (const [, loaded] of parts) alike = alike.concat((await finder?.rowsLike(loaded)) ?? []);
@@ -110,13 +110,10 @@ async function drawGold(
   count: number,
   { copy, random, job }: { copy: FrozenCopy; random: Random; job: Job },
 ): Promise<void> {
-  const { stepStart, columns } = gold.corpus;
-  const isLabelled = (row: number): boolean =>
-    columns.fileLabel.subarray(stepStart[row], stepStart[row + 1]).some((label) => label !== noLabel);
-  const pool = await poolOf(gold, { filter: '', balance: 'none' }, job);
+  const pool = await goldPoolOf(gold, job);
   const before = copy.planned.length;
-  await drawBalanced(pool.strata, count, random, async (question) => {
-    const parts = await loadEachFile(gold, pool.rowsOf(question).filter(isLabelled));
+  await drawBalanced(pool, count, random, async (rows) => {
+    const parts = await loadEachFile(gold, rows);
     return typeof parts === 'string'
       ? []
       : parts.flatMap((part) => copy.add(gold, ...part, true)).map(pool.stratumOf);
@@ -136,7 +133,7 @@ async function writeSet(folder: string, plan: Plan, copy: FrozenCopy): Promise<v
     const lines = rowsOf(plan, annotator).map((row) => blindLine(copy.rollouts[row]));
     await writeAtomically(join(folder, layout.share(annotator)), lines.join(''));
   }
-  await savePlan({ folder, plan });
+  for (const [name, content] of planFiles(plan)) await writeStored(join(folder, name), content);
 }
 
 /** Draws a new set into the project. A failure or a cancellation leaves nothing behind. */
@@ -161,6 +158,7 @@ export async function planSet(inputs: PlanInputs, options: PlanOptions, job: Job
     await writeSet(draft, plan, drawing.copy);
     const folder = join(setsFolder(workbench.project), set.name);
     await rename(draft, folder);
+    backUpSet({ folder, set });
     workbench.notify('evalset');
     return {
       ...summarisePlan(plan),

@@ -1,3 +1,4 @@
+import { noLabel } from '../../corpus/columns';
 import { UserError } from '../../domain/errors';
 import type { PlanOptions } from '../../domain/evalset/options';
 import type { Job } from '../../domain/job';
@@ -58,4 +59,13 @@ export async function poolOf(
   const rowsOf = (question: number): number[] =>
     questions.rowsOf(questions.at(question)).filter((row) => allowed[row]);
   return { rollouts: rows.length, questions: count, strata, stratumOf, rowsOf };
+}
+
+/** Gold items are drawn from the rollouts that have step labels. */
+export async function goldPoolOf(gold: Dataset, job: Job): Promise<Pool> {
+  const { stepStart, columns } = gold.corpus;
+  const isLabelled = (row: number): boolean =>
+    columns.fileLabel.subarray(stepStart[row], stepStart[row + 1]).some((label) => label !== noLabel);
+  const pool = await poolOf(gold, { filter: '', balance: 'none' }, job);
+  return { ...pool, rowsOf: (question) => pool.rowsOf(question).filter(isLabelled) };
 }

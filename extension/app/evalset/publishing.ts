@@ -1,18 +1,42 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../domain/errors';
-import { splitEvents } from '../../domain/evalset/audit';
-import { briefOf, type Plan, type Verdict } from '../../domain/evalset/plan';
+import { auditRows, nextVerdict, splitEvents } from '../../domain/evalset/audit';
+import { briefOf, planSchema, type Plan, type Verdict } from '../../domain/evalset/plan';
 import { auditNotes, votesBy } from '../../domain/evalset/progress';
+import { workOn, type Work } from '../../domain/evalset/votes';
+import { lockFile } from '../../platform/file-lock';
+import { backUpSet } from './backup';
 import { ballotsOf, splitNamed, type EvalSet } from './eval-set';
-import { layout, writeStored } from './set-folder';
+import { layout, readStored, storedText } from './set-folder';
 
-/** The briefs go with it, since annotators on a shared folder read theirs in place. */
-export async function savePlan({ folder, plan }: EvalSet): Promise<void> {
-  await writeStored(join(folder, layout.plan), plan);
-  for (const annotator of plan.options.annotators)
-    await writeStored(join(folder, layout.brief(annotator)), briefOf(plan, annotator));
+const waitMilliseconds = 20_000;
+
+/** The briefs go with the plan, since annotators on a shared folder read theirs in place. */
+export function planFiles(plan: Plan): [name: string, content: object][] {
+  const briefs = plan.options.annotators.map((name): [string, object] => [
+    layout.brief(name),
+    briefOf(plan, name),
+  ]);
+  return [[layout.plan, plan], ...briefs];
+}
+
+/** Reads the plan anew under its lock, so that no other process's change is lost. It never yields with the lock held. */
+function changePlan(folder: string, change: (set: EvalSet) => Plan): EvalSet {
+  const lock = lockFile(join(folder, layout.plan), waitMilliseconds);
+  try {
+    const plan = change({ folder, plan: readStored(planSchema, join(folder, layout.plan)) });
+    const draft = join(lock.folder, 'new');
+    for (const [name, content] of planFiles(plan)) {
+      writeFileSync(draft, storedText(content), { flush: true });
+      renameSync(draft, join(folder, name));
+    }
+    backUpSet({ folder, set: plan.set });
+    return { folder, plan };
+  } finally {
+    lock.release();
+  }
 }
 
 export function readGuideline(path: string): string {
@@ -29,32 +53,41 @@ export function editedGuideline({ folder, plan }: EvalSet): string | undefined {
 }
 
 /** Makes an edited guideline the next version. */
-export async function publishGuideline(set: EvalSet): Promise<EvalSet> {
-  const text = editedGuideline(set);
-  if (text === undefined) return set;
-  const { guidelines } = set.plan;
-  const plan = { ...set.plan, guidelines: [...guidelines, { version: guidelines.length + 1, text }] };
-  await savePlan({ ...set, plan });
-  return { ...set, plan };
+export function publishGuideline(set: EvalSet): EvalSet {
+  if (editedGuideline(set) === undefined) return set;
+  return changePlan(set.folder, ({ folder, plan }) => {
+    const [text, { guidelines }] = [editedGuideline({ folder, plan }), plan];
+    return text ? { ...plan, guidelines: [...guidelines, { version: guidelines.length + 1, text }] } : plan;
+  });
 }
 
 /** Ends an audit. Sending back passes on the lead's notes, and never the lead's labels. */
-export async function judgeSplit(
-  set: EvalSet,
+export function judgeSplit(
+  { folder }: EvalSet,
   name: string,
   { accepted, note }: Pick<Verdict, 'accepted' | 'note'>,
-): Promise<Verdict> {
-  const split = splitNamed(set.plan, name);
-  const ballots = ballotsOf(set);
-  const events = splitEvents(set.plan, split, votesBy(ballots, split.annotator));
-  if (events === 0) throw new UserError(`${name} has no labels yet. Import them first.`);
-  const stepNotes = accepted ? [] : auditNotes(set.plan, split, ballots.lead);
-  if (!accepted && note.trim() === '' && stepNotes.length === 0)
-    throw new UserError(`Write a note, so that ${split.annotator} knows what to mend.`);
-  const verdict = { accepted, note: note.trim(), stepNotes, events };
-  const splits: Plan['splits'] = set.plan.splits.map((each) =>
-    each === split ? { ...split, verdicts: [...split.verdicts, verdict] } : each,
-  );
-  await savePlan({ ...set, plan: { ...set.plan, splits } });
-  return verdict;
+): Verdict {
+  const judged = changePlan(folder, ({ plan }) => {
+    const split = splitNamed(plan, name);
+    const ballots = ballotsOf({ folder, plan });
+    const votes = votesBy(ballots, split.annotator);
+    const events = splitEvents(plan, split, votes);
+    if (events === 0) throw new UserError(`${name} has no labels yet. Import them first.`);
+    const work = (rows: number[]): Work[] =>
+      rows.map((row) => workOn(votes, plan.rollouts[row], split.annotator));
+    const sample = work(auditRows(plan, split));
+    const needed = sample.every(({ skip }) => skip) ? work(split.rows) : sample;
+    if (accepted && !needed.every(({ done }) => done))
+      throw new UserError(
+        `${name} cannot be accepted yet: ${split.annotator} has not labelled its audit sample.`,
+      );
+    const stepNotes = accepted ? [] : auditNotes(plan, split, ballots.lead);
+    const verdict = nextVerdict(split.verdicts.at(-1), { accepted, note: note.trim(), stepNotes, events });
+    if (!verdict) return plan;
+    if (!accepted && verdict.note === '' && verdict.stepNotes.length === 0)
+      throw new UserError(`Write a note, so that ${split.annotator} knows what to mend.`);
+    split.verdicts.push(verdict);
+    return plan;
+  });
+  return splitNamed(judged.plan, name).verdicts.slice(-1)[0];
 }

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { fileLabel, findImportFiles, type SourceFile } from '../../corpus/source-files';
 import { UserError } from '../../domain/errors';
 import { groupBy } from '../../domain/lists';
@@ -7,12 +7,12 @@ import type { Imported } from '../../domain/evalset/reports';
 import type { Job } from '../../domain/job';
 import type { LabelEvent } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
-import { checkOutput, writeOutput } from '../../platform/output';
+import { writeOutput } from '../../platform/output';
 import { eventsIn } from '../labels/event-files';
-import type { EvalSet } from './eval-set';
-import { checkOutside, layout, packEntries } from './set-folder';
-import { votesPath, type Share } from './share';
-import { appendVotes, readVotes, requireSetOf, voteLines } from './vote-file';
+import { voteFileOf, type EvalSet } from './eval-set';
+import { checkOutside, packEntries } from './set-folder';
+import { ownVoteFile, type Share } from './share';
+import { appendVotes, pathOf, readVotes, requireSetOf, voteLines } from './vote-file';
 
 /** For each annotator, the number of steps in each of their rollouts. */
 type Assigned = ReadonlyMap<string, ReadonlyMap<RolloutId, number>>;
@@ -20,30 +20,31 @@ type Assigned = ReadonlyMap<string, ReadonlyMap<RolloutId, number>>;
 /** Writes all of an annotator's labels so far, and returns how many events that is. */
 export async function writeReturn(share: Share, out: string, force: boolean): Promise<number> {
   checkOutside(share.folder, out);
-  checkOutput(out, { inputs: [votesPath(share)], force });
-  const events = [...readVotes(votesPath(share)).values()].flat();
+  const events = [...readVotes(ownVoteFile(share)).values()].flat();
   if (events.length === 0) throw new UserError(`${share.brief.annotator} has given no label yet.`);
-  await writeOutput(out, voteLines(events), { inputs: [votesPath(share)], force });
+  await writeOutput(out, voteLines(events), { inputs: [pathOf(ownVoteFile(share))], force });
   return events.length;
 }
 
+/** A set that was lost and planned again has a new id. Its votes are taken if every one fits the new plan. */
 export function checkReturn(events: LabelEvent[], file: string, set: SetIdentity, assigned: Assigned): void {
   const refuse = (cause: string): never => {
     throw new UserError(`Nothing was imported: ${file} ${cause}.`);
   };
   for (const event of events) {
     const { id, name } = requireSetOf(event, file);
-    if (id !== set.id) {
-      refuse(
-        name === set.name
-          ? `belongs to another eval set that is also named ${name} (${id}, where this one is ${set.id})`
-          : `belongs to the eval set ${name}, and this is ${set.name}`,
-      );
-    }
+    if (id !== set.id && name !== set.name)
+      refuse(`belongs to the eval set ${name}, and this is ${set.name}`);
     const { annotator, rollout, step } = event;
-    const theirs =
-      assigned.get(annotator) ?? refuse(`has labels by ${annotator}, who is not an annotator here`);
-    if ((step ?? 0) >= (theirs.get(rollout) ?? 0)) refuse(`labels a step that ${annotator} was not given`);
+    const theirs = assigned.get(annotator);
+    if ((step ?? 0) < (theirs?.get(rollout) ?? 0)) continue;
+    if (id !== set.id)
+      refuse(`belongs to another eval set that is also named ${name} (${id}, where this one is ${set.id})`);
+    refuse(
+      theirs
+        ? `labels a step that ${annotator} was not given`
+        : `has labels by ${annotator}, who is not an annotator here`,
+    );
   }
 }
 
@@ -64,7 +65,8 @@ function returnedEvents(source: SourceFile): LabelEvent[] {
 }
 
 /** All or nothing. Importing again, or an older file after a newer, changes nothing. */
-export async function importReturns({ folder, plan }: EvalSet, files: string[], job: Job): Promise<Imported> {
+export async function importReturns(set: EvalSet, files: string[], job: Job): Promise<Imported> {
+  const { plan } = set;
   const assigned = new Map(
     plan.options.annotators.map((name) => [
       name,
@@ -78,6 +80,7 @@ export async function importReturns({ folder, plan }: EvalSet, files: string[], 
   });
   const byAnnotator = groupBy(events, (event) => event.annotator);
   let added = 0;
-  for (const [name, theirs] of byAnnotator) added += appendVotes(join(folder, layout.votes(name)), theirs);
-  return { annotators: [...byAnnotator.keys()].sort(), read: events.length, added };
+  for (const [name, theirs] of byAnnotator) added += appendVotes(voteFileOf(set, name), () => theirs);
+  const ofOtherPlan = events.filter((event) => requireSetOf(event, '').id !== plan.set.id).length;
+  return { annotators: [...byAnnotator.keys()].sort(), read: events.length, added, ofOtherPlan };
 }

@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import type { z } from 'zod';
 import { UserError } from '../../domain/errors';
-import { parseStored } from '../../domain/stored-format';
+import type { StoredFormat } from '../../domain/stored-format';
 import { writeAtomically } from '../../platform/atomic-file';
+import { readStoredJson } from '../../platform/stored-json';
 import type { Project } from '../../store/project';
 
 /** Of every file of an eval set, a pack and a return. */
@@ -20,6 +21,8 @@ export const layout = {
   rollouts: (set: string): string => `${set}.rollouts.jsonl`,
   share: (annotator: string): string => `annotators/${annotator}.jsonl`,
   brief: (annotator: string): string => `annotators/${annotator}.json`,
+  /** The latest version of the guideline that the annotator has opened. */
+  guidelineRead: (annotator: string): string => `annotators/${annotator}.read`,
   votes: (annotator: string): string => `votes/${annotator}.jsonl`,
 };
 
@@ -47,13 +50,12 @@ export function imageStem(sha256: string): string {
   return sha256.slice(0, 32);
 }
 
-/** `name` is for messages. */
-export function storedValue<Value>(schema: z.ZodType<Value>, text: string, name: string): Value {
-  return parseStored(text, { version: formatVersion, shape: schema }, name);
+export function formatOf<Value>(shape: z.ZodType<Value>): StoredFormat<Value> {
+  return { version: formatVersion, shape };
 }
 
-export function readStored<Value>(schema: z.ZodType<Value>, path: string): Value {
-  return storedValue(schema, readFileSync(path, 'utf8'), path);
+export function readStored<Value>(shape: z.ZodType<Value>, path: string): Value {
+  return readStoredJson(path, formatOf(shape));
 }
 
 export function storedText(value: object): string {

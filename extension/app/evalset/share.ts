@@ -8,10 +8,11 @@ import { briefSchema, type Brief } from '../../domain/evalset/plan';
 import type { ShareProgress } from '../../domain/evalset/reports';
 import { countEvents, workOn } from '../../domain/evalset/votes';
 import type { RolloutId } from '../../domain/rollout';
+import { writeAtomically } from '../../platform/atomic-file';
 import { readFrozen } from './frozen-file';
 import { layout, readStored } from './set-folder';
 import { FileMemo } from './file-memo';
-import { readVotes } from './vote-file';
+import { readVotes, type VoteFile } from './vote-file';
 
 /** One annotator's part of a set, in the set's own folder or unpacked from their pack. */
 export interface Share {
@@ -45,8 +46,17 @@ export function sharePath({ folder, brief }: Share): string {
   return join(folder, layout.share(brief.annotator));
 }
 
-export function votesPath({ folder, brief }: Share): string {
-  return join(folder, layout.votes(brief.annotator));
+export function ownVoteFile({ folder, brief }: Share): VoteFile {
+  return { folder, set: brief.set, name: layout.votes(brief.annotator) };
+}
+
+export function guidelineRead({ folder, brief }: Share): number {
+  const path = join(folder, layout.guidelineRead(brief.annotator));
+  return (existsSync(path) && Number(readFileSync(path, 'utf8'))) || 1;
+}
+
+export function markGuidelineRead({ folder, brief }: Share, version: number): Promise<void> {
+  return writeAtomically(join(folder, layout.guidelineRead(brief.annotator)), `${version}\n`);
 }
 
 const rolloutLists = new FileMemo((path) =>
@@ -63,7 +73,7 @@ export function rolloutsIn(share: Share): { id: RolloutId; steps: number }[] {
 /** How far an annotator is, from nothing but their own files. */
 export function shareProgress(share: Share): ShareProgress {
   const { set, annotator, guideline, splits } = share.brief;
-  const votes = readVotes(votesPath(share));
+  const votes = readVotes(ownVoteFile(share));
   const rollouts = rolloutsIn(share);
   const work = rollouts.map((rollout) => workOn(votes, rollout, annotator));
   let end = 0;

@@ -6,11 +6,13 @@ import type { SetIdentity } from '../../domain/evalset/plan';
 import type { Job } from '../../domain/job';
 import { writeAtomically } from '../../platform/atomic-file';
 import type { Project } from '../../store/project';
+import { backUpSet } from './backup';
 import { isPlanned } from './eval-set';
 import { blindLine } from './frozen-file';
 import { withPack, type Pack } from './pack-reading';
+import { restoreFolder } from './restoring';
 import { layout, setFolders, setsFolder, writeStored } from './set-folder';
-import { shareIn, sharePath, sharesIn, votesPath, type Share } from './share';
+import { shareIn, sharePath, sharesIn, ownVoteFile, type Share } from './share';
 import { appendVotes } from './vote-file';
 
 /** Two leads may give their sets one name, so the id decides. */
@@ -35,7 +37,11 @@ async function unpackInto(folder: string, pack: Pack, job: Job): Promise<Share> 
     await writeAtomically(sharePath(share), pack.rollouts.map(blindLine).join(''));
   if (!earlier || earlier.brief.edition < pack.brief.edition)
     await writeStored(join(folder, layout.brief(pack.brief.annotator)), pack.brief);
-  appendVotes(votesPath(share), pack.votes);
+  const file = ownVoteFile(share);
+  // Labels that were given here before the set's folder was lost may be newer than the pack's.
+  restoreFolder(file);
+  appendVotes(file, () => pack.votes);
+  backUpSet(file);
   return share;
 }
 

@@ -1,28 +1,24 @@
-import {
-  appendFileSync,
-  closeSync,
-  existsSync,
-  fstatSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  readSync,
-  truncateSync,
-} from 'node:fs';
-import { dirname } from 'node:path';
+import { join } from 'node:path';
 import { UserError } from '../../domain/errors';
-import { checkFormatVersion } from '../../domain/stored-format';
 import type { SetIdentity } from '../../domain/evalset/plan';
+import { withMajorityAuthor } from '../../domain/evalset/settlement';
 import { setOfEvent, votesOf, type Votes } from '../../domain/evalset/votes';
 import { compareEvents, labelEventLine, type LabelEvent } from '../../domain/marks';
-import { parseRecord } from '../../formats/line';
+import { checkFormatVersion } from '../../domain/stored-format';
+import { plural } from '../../domain/wording';
+import { readLog, withLog } from '../../platform/append-log';
 import { eventsIn } from '../labels/event-files';
-import { formatVersion } from './set-folder';
+import { backUpLog, backupOf, type SetPlace } from './backup';
 import { FileMemo } from './file-memo';
+import { formatVersion, layout } from './set-folder';
 
-// Each person's votes are a file of label events that only they add to. Unlike one database, that is safe
-// on a network drive and merges in git.
+/**
+ * One person's label events. Unlike one database, a file for each is safe on a network drive and merges in git.
+ * `name` is its path within the set's folder.
+ */
+export interface VoteFile extends SetPlace {
+  name: string;
+}
 
 /** Each event names its set and the format's version, so both survive cutting and joining files. */
 export function queueOf({ id, name }: SetIdentity): string {
@@ -36,31 +32,40 @@ export function requireSetOf(event: LabelEvent, file: string): SetIdentity {
   return set;
 }
 
-/**
- * The file without a last line that was left half written, by a power cut or by a writer on another machine who
- * is still at it. Its label was never shown as saved.
- */
-function wholePart(path: string): Buffer {
-  const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
-  const lastLine = bytes.lastIndexOf('\n') + 1;
-  try {
-    parseRecord(bytes.subarray(lastLine));
-    return bytes;
-  } catch {
-    return bytes.subarray(0, lastLine);
-  }
+export function pathOf({ folder, name }: VoteFile): string {
+  return join(folder, name);
 }
 
-const files = new FileMemo((path) => {
-  const { length } = wholePart(path);
+function eventsAt(path: string, size = readLog(path).length): LabelEvent[] {
   const outcome = 'Mend or delete that line.';
-  const events = length > 0 ? eventsIn({ path, linesPath: path }, { size: length, outcome }) : [];
+  const events = size > 0 ? eventsIn({ path, linesPath: path }, { size, outcome }) : [];
   for (const event of events) requireSetOf(event, path);
-  return votesOf([...new Map(events.map((event) => [labelEventLine(event), event])).values()]);
+  return events;
+}
+
+/** The distinct events that are not among the known ones. */
+function newAmong(events: LabelEvent[], known: readonly LabelEvent[] = []): LabelEvent[] {
+  const byLine = new Map(events.map((event) => [labelEventLine(event), event]));
+  for (const event of known) byLine.delete(labelEventLine(event));
+  return [...byLine.values()];
+}
+
+const files = new FileMemo((path, file: VoteFile) => {
+  // The backup is written last and read first, so a save in between does not look like a loss.
+  const backup = join(backupOf(file), file.name);
+  const [kept, bytes] = [readLog(backup), readLog(path)];
+  const events = newAmong(eventsAt(path, bytes.length));
+  const lost = bytes.subarray(0, kept.length).equals(kept)
+    ? []
+    : newAmong(eventsAt(backup, kept.length), events);
+  if (lost.length === 0) return votesOf(file.name === layout.decisions ? withMajorityAuthor(events) : events);
+  throw new UserError(
+    `${path} has lost ${plural(lost.length, 'label event')}. Run "Restore Eval Set…" or "prm-lens evalset restore". If that was meant, delete ${backup}.`,
+  );
 });
 
-export function readVotes(path: string): Votes {
-  return files.get(path);
+export function readVotes(file: VoteFile): Votes {
+  return files.get(pathOf(file), file);
 }
 
 export function voteLines(events: Iterable<LabelEvent>): string {
@@ -70,46 +75,32 @@ export function voteLines(events: Iterable<LabelEvent>): string {
     .join('');
 }
 
-/** Ends a last line that lacks its break, or drops it where it is not whole. */
-function mendEnd(file: number, path: string): void {
-  const { size } = fstatSync(file);
-  const last = Buffer.from('\n');
-  if (size > 0) readSync(file, last, 0, 1, size - 1);
-  if (last.toString() === '\n') return;
-  const { length } = wholePart(path);
-  if (length < size) truncateSync(path, length);
-  else appendFileSync(file, '\n');
+/** Appends what `eventsFor` makes of the present votes, under the lock. Returns how many events were new. */
+export function appendVotes(file: VoteFile, eventsFor: (votes: Votes) => LabelEvent[]): number {
+  return withLog(pathOf(file), (append) => {
+    const votes = files.get(pathOf(file), file);
+    const arriving = eventsFor(votes);
+    const rollouts = [...new Set(arriving.map(({ rollout }) => rollout))];
+    const events = newAmong(
+      arriving,
+      rollouts.flatMap((rollout) => votes.get(rollout) ?? []),
+    );
+    if (events.length === 0) return 0;
+    const lines = voteLines(events);
+    append(lines);
+    for (const [rollout, added] of votesOf(events))
+      votes.set(rollout, [...(votes.get(rollout) ?? []), ...added].sort(compareEvents));
+    files.set(pathOf(file), votes);
+    backUpLog(file, file.name, lines);
+    return events.length;
+  });
 }
 
-function appendDurably(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  const file = openSync(path, 'a+');
-  try {
-    mendEnd(file, path);
-    const { size } = fstatSync(file);
-    try {
-      appendFileSync(file, text);
-      fsyncSync(file);
-    } catch (error) {
-      // A label that is reported as not saved must not turn up later.
-      truncateSync(path, size);
-      throw error;
-    }
-  } finally {
-    closeSync(file);
-  }
-}
-
-/** Returns how many events were new, once they are on the disk. */
-export function appendVotes(path: string, events: LabelEvent[]): number {
-  const votes = files.get(path);
-  const arriving = new Map(events.map((event) => [labelEventLine(event), event]));
-  for (const rollout of new Set(events.map((event) => event.rollout)))
-    for (const known of votes.get(rollout) ?? []) arriving.delete(labelEventLine(known));
-  if (arriving.size === 0) return 0;
-  appendDurably(path, voteLines(arriving.values()));
-  for (const [rollout, added] of votesOf([...arriving.values()]))
-    votes.set(rollout, [...(votes.get(rollout) ?? []), ...added].sort(compareEvents));
-  files.set(path, votes);
-  return arriving.size;
+/** Returns how many events only the backup had. */
+export function restoreVotes(file: VoteFile): number {
+  return withLog(pathOf(file), (append) => {
+    const lost = newAmong(eventsAt(join(backupOf(file), file.name)), eventsAt(pathOf(file)));
+    append(voteLines(lost));
+    return lost.length;
+  });
 }

@@ -111,6 +111,9 @@ export function addEvalsetCommands(program: Command): void {
   subcommand(evalset, 'adjudicate <set>', 'print the disputed steps, or settle some')
     .option('--decide <step=label>', 'such as 12.3=negative, for rollout 12, step 3 (repeatable)', repeated)
     .option('--majority', 'settle each dispute that has a majority; ties stay open')
+    .addOption(
+      new Option('--undo-majority', 'reopen the steps that a majority settled').conflicts('majority'),
+    )
     .option('--open', 'also print the unlabelled steps, and those in splits that were sent back')
     .action(running((actions) => actions.adjudicate));
   subcommand(
@@ -121,6 +124,11 @@ export function addEvalsetCommands(program: Command): void {
     .requiredOption('--out <dir>', 'a new or empty folder')
     .option('--leave-out', 'leave out the rollouts with an unlabelled or unsettled step', false)
     .action(running((actions) => actions.exportLabels));
+  subcommand(
+    evalset,
+    'restore <set>',
+    "bring back lost files, votes and decisions from the set's backup",
+  ).action(running((actions) => actions.restore));
 
   subcommand(
     program,

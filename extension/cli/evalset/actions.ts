@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { acceptMajorities, decideSteps, stepsOf } from '../../app/evalset/adjudication';
+import { acceptMajorities, decideSteps, stepsOf, undoMajorities } from '../../app/evalset/adjudication';
 import { ballotsOf, setNamed, splitNamed, type EvalSet } from '../../app/evalset/eval-set';
 import { exportSet, frozenRollouts } from '../../app/evalset/export';
 import { agreementOfFiles } from '../../app/evalset/file-agreement';
@@ -8,15 +8,22 @@ import { writePacks } from '../../app/evalset/packing';
 import { checkNewSet, planSet } from '../../app/evalset/planning';
 import { judgeSplit, publishGuideline, readGuideline } from '../../app/evalset/publishing';
 import { setReport } from '../../app/evalset/report';
+import { restoreSet } from '../../app/evalset/restoring';
 import { importReturns, writeReturn } from '../../app/evalset/returns';
 import { layout } from '../../app/evalset/set-folder';
 import { shareAt, sharePath } from '../../app/evalset/share';
 import { UserError } from '../../domain/errors';
 import { auditRows } from '../../domain/evalset/audit';
-import { describeExported, describeImported, describeOpenSteps } from '../../domain/evalset/messages';
+import {
+  describeExported,
+  describeImported,
+  describeOpenSteps,
+  describeRestoredSet,
+} from '../../domain/evalset/messages';
 import { defaultGoldFromFile, defaultPlan } from '../../domain/evalset/options';
-import { planOptionsSchema } from '../../domain/evalset/plan';
+import { numberFor, planOptionsSchema } from '../../domain/evalset/plan';
 import { votesBy } from '../../domain/evalset/progress';
+import { isOpen } from '../../domain/evalset/settlement';
 import { workOn } from '../../domain/evalset/votes';
 import { labelNames, type StepLabel } from '../../domain/rollout';
 import { plural } from '../../domain/wording';
@@ -70,7 +77,7 @@ export async function guideline(
   let set = setNamed(workbench.project, name);
   if (flags.from) {
     await writeAtomically(join(set.folder, layout.guideline), guidelineIn(flags.from));
-    set = await publishGuideline(set);
+    set = publishGuideline(set);
   }
   const [latest] = set.plan.guidelines.slice(-1);
   const published = `The guideline is at version ${latest.version}. Annotators with packs need new ones.`;
@@ -126,13 +133,23 @@ export function status({ workbench }: CliContext, name: string, flags: CommonOpt
   print(flags, report, reportText(report));
 }
 
-function listed(set: EvalSet, steps: { row: number; step: number; votes: StepLabel[] }[]): ListedStep[] {
+export function restore({ workbench }: CliContext, name: string, flags: CommonOptions): void {
+  const restored = restoreSet(workbench.project, name);
+  print(flags, restored, describeRestoredSet(restored));
+}
+
+function listed(
+  set: EvalSet,
+  steps: { row: number; step: number; votes: StepLabel[] }[],
+  annotator?: string,
+): ListedStep[] {
   const rollouts = frozenRollouts(set);
   return steps.map(({ row, step, votes }) => {
     const { question, answer, images, steps: texts } = rollouts[row];
     const paths = images.map((image) => join(set.folder, image));
     return {
       place: `${row + 1}.${step + 1}`,
+      annotatorsNumber: annotator === undefined ? undefined : numberFor(set.plan, annotator, row),
       question,
       images: paths,
       answer,
@@ -142,16 +159,16 @@ function listed(set: EvalSet, steps: { row: number; step: number; votes: StepLab
   });
 }
 
-export async function audit(
+export function audit(
   { workbench }: CliContext,
   name: string,
   splitName: string,
   flags: Flags<{ accept?: true; sendBack?: string }>,
-): Promise<void> {
+): void {
   const set = setNamed(workbench.project, name);
   const split = splitNamed(set.plan, splitName);
   if (flags.accept || flags.sendBack !== undefined) {
-    const verdict = await judgeSplit(set, splitName, {
+    const verdict = judgeSplit(set, splitName, {
       accepted: !!flags.accept,
       note: flags.sendBack ?? '',
     });
@@ -168,6 +185,7 @@ export async function audit(
         votes: label === null ? [] : [label],
       })),
     ),
+    split.annotator,
   );
   const head = `The audit of ${splitName} has ${rows.length} of its ${plural(split.rows.length, 'rollout')}.`;
   print(flags, { steps }, `${head}\n${stepsText(steps)}`);
@@ -183,17 +201,16 @@ function parseDecision(text: string): [string, StepLabel] {
 export function adjudicate(
   { workbench }: CliContext,
   name: string,
-  flags: Flags<{ decide?: string[]; majority?: true; open?: true }>,
+  flags: Flags<{ decide?: string[]; majority?: true; undoMajority?: true; open?: true }>,
 ): void {
   const set = setNamed(workbench.project, name);
   decideSteps(set, (flags.decide ?? []).map(parseDecision));
   const settled = (flags.decide?.length ?? 0) + (flags.majority ? acceptMajorities(set).settled : 0);
-  const open = stepsOf(set).filter(({ state, label }) =>
-    flags.open ? label === undefined : state === 'disputed',
-  );
+  const reopened = flags.undoMajority ? undoMajorities(set) : 0;
+  const open = stepsOf(set).filter((step) => (flags.open ? isOpen(step) : step.state === 'disputed'));
   const steps = listed(set, open);
-  const head = `${settled > 0 ? `Settled ${plural(settled, 'step')}. ` : ''}${flags.open ? 'Open' : 'Disputed'}: ${plural(steps.length, 'step')}.`;
-  print(flags, { settled, steps }, `${head}\n${stepsText(steps)}`.trimEnd());
+  const head = `${settled > 0 ? `Settled ${plural(settled, 'step')}. ` : ''}${reopened > 0 ? `Reopened ${plural(reopened, 'step')}. ` : ''}${flags.open ? 'Open' : 'Disputed'}: ${plural(steps.length, 'step')}.`;
+  print(flags, { settled, reopened, steps }, `${head}\n${stepsText(steps)}`.trimEnd());
 }
 
 export async function exportLabels(

@@ -14,6 +14,8 @@ import { textTable } from '../output';
 export interface ListedStep {
   /** "12.3" is the third step of the twelfth rollout. */
   place: string;
+  /** In an audit: the rollout's number as its annotator sees it. */
+  annotatorsNumber?: number;
   question: string;
   images: string[];
   answer?: string;
@@ -44,7 +46,7 @@ export function agreementText(agreement: AgreementReport): string {
       ...sources.map((each) => alphaRow(each.source, each)),
     ],
     [
-      ['Pair', 'Steps', "Cohen's κ", 'Alike'],
+      ['Pair', 'Steps', "Cohen's κ", 'Agreement'],
       ...agreement.pairs.map(({ a, b, steps, kappa, observed }) => [
         `${a}, ${b}`,
         formatCount(steps),
@@ -87,10 +89,16 @@ export function stepsText(steps: ListedStep[]): string {
   const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
   const rolloutOf = (at: number): string | undefined => steps[at]?.place.split('.')[0];
   return steps
-    .flatMap(({ place, question, images, answer, text, votes }, at) => [
+    .flatMap(({ place, annotatorsNumber, question, images, answer, text, votes }, at) => [
       ...(rolloutOf(at) === rolloutOf(at - 1)
         ? []
-        : ['', oneLine(question), ...images, ...(answer ? [`Reference answer: ${oneLine(answer)}`] : [])]),
+        : [
+            '',
+            ...(annotatorsNumber ? [`The annotator sees this rollout as #${annotatorsNumber}.`] : []),
+            oneLine(question),
+            ...images,
+            ...(answer ? [`Reference answer: ${oneLine(answer)}`] : []),
+          ]),
       `  ${place} [${votes.map((vote) => labelNames[vote]).join(', ') || 'no label'}] ${oneLine(text)}`,
     ])
     .join('\n');

@@ -20,6 +20,22 @@ export function splitState(verdict: Verdict | undefined, events: number, done: b
   return verdict.accepted ? 'accepted' : 'sent back';
 }
 
+/**
+ * Until a split is accepted, sending it back again keeps the earlier notes, which the annotator may not have seen.
+ * A verdict that adds nothing, as a double click gives, is none.
+ */
+export function nextVerdict(last: Verdict | undefined, given: Verdict): Verdict | undefined {
+  if (last?.accepted !== given.accepted) return given;
+  const unchanged = last.events === given.events;
+  if (unchanged && last.note.includes(given.note) && given.stepNotes.length === 0) return undefined;
+  if (given.accepted) return given;
+  const notes = last.note.includes(given.note) ? [last.note] : [unchanged ? last.note : '', given.note];
+  const onSteps = [...last.stepNotes, ...given.stepNotes].map(
+    (each) => [`${each.rollout} ${each.step}`, each] as const,
+  );
+  return { ...given, note: notes.filter(Boolean).join('\n'), stepNotes: [...new Map(onSteps).values()] };
+}
+
 /** A split that was sent back gets a new sample, or mending only the noted steps would pass. */
 function roundOf(split: Split): number {
   return split.verdicts.filter((verdict) => !verdict.accepted).length;

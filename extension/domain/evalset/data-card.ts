@@ -25,6 +25,18 @@ function counts(title: string, shipped: ShippedRollout[], keyOf: (each: ShippedR
   return table([title, 'Questions', 'Rollouts', 'Steps', ...matrixTitles], rows.sort());
 }
 
+function skipsSection({ leadSkips }: SetReport): string[] {
+  if (leadSkips.length === 0) return [];
+  const reasons = [...groupBy(leadSkips, ({ reason }) => reason)];
+  return [
+    `The lead left out ${plural(leadSkips.length, 'rollout')} by skipping.`,
+    table(
+      ['Reason', 'Rollouts'],
+      reasons.map(([reason, { length }]) => [reason, formatCount(length)]),
+    ),
+  ];
+}
+
 function samplingSection({ options, sampling }: Plan): string[] {
   const balance = { source: 'balanced by source', policy: 'balanced by policy model', none: 'uniformly' };
   const filter = options.filter.trim() ? ` that matched the filter "${escapeMarkdown(options.filter)}"` : '';
@@ -45,7 +57,7 @@ function labellingSection(plan: Plan, report: SetReport, alias: (name: string) =
   const sentBack = sumOf(plan.splits, ({ verdicts }) => verdicts.filter((each) => !each.accepted).length);
   return [
     '## Labelling',
-    `The set had ${plural(annotators.length, 'annotator')}, and on average ${plan.options.overlap} for each rollout. They saw no score and no other person's label. The lead accepted ${formatCount(accepted)} of ${plural(splits.length, 'split')}, and sent splits back ${plural(sentBack, 'time')}. The annotators' votes alone settled ${plural(steps.agreed, 'step')}, and the lead settled ${formatCount(steps.decided)}.`,
+    `The set had ${plural(annotators.length, 'annotator')}, and on average ${plan.options.overlap} for each rollout. They saw no score and no other person's label. The lead accepted ${formatCount(accepted)} of ${plural(splits.length, 'split')}, and sent splits back ${plural(sentBack, 'time')}. The annotators' votes alone settled ${plural(steps.agreed, 'step')}, a majority settled ${formatCount(steps.majority)}, and the lead settled ${formatCount(steps.decided)}.`,
     table(
       ['Annotator', 'Steps labelled', 'Rollouts skipped', 'Gold steps', 'Gold accuracy'],
       annotators.map(({ annotator, labelledSteps, skipped, gold }) => [
@@ -99,7 +111,8 @@ export function dataCard(
     counts('File', shipped, ({ part }) => `${part}.jsonl`),
     counts('Source', shipped, ({ source }) => source),
     counts('Policy model', shipped, ({ policy }) => policy || 'not recorded'),
-    `Of ${plural(report.rollouts, 'planned rollout')}, ${formatCount(report.rollouts - shipped.length)} had an unlabelled or unsettled step and were left out.`,
+    `Of ${plural(report.rollouts, 'planned rollout')}, ${formatCount(report.rollouts - shipped.length - report.leadSkips.length)} had an unlabelled or unsettled step and were left out.`,
+    ...skipsSection(report),
     ...samplingSection(plan),
     ...labellingSection(plan, report, alias),
     ...agreementSection(report, alias),

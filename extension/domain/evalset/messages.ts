@@ -1,7 +1,7 @@
 import { formatCount, plural } from '../wording';
 import type { Agreement } from './agreement';
 import type { Sampling } from './plan';
-import type { Exported, Imported, PlanSummary, SetReport } from './reports';
+import type { Exported, Imported, PlanSummary, RestoredSet, SetReport } from './reports';
 
 /** For whoever exports the labels of a project that also has an eval set. */
 export const setLabelsAreApart =
@@ -29,7 +29,7 @@ export function describeLeakCheck({ leakCheck }: Sampling): string {
     drawnFrom > 0 &&
       `It was drawn from that corpus, where ${plural(drawnFrom, 'rollout')} must now stay out of training.`,
     unchecked > 0 &&
-      `${plural(unchecked, 'rollout')} there with the same wording could not be compared, for want of images.`,
+      `${plural(unchecked, 'rollout')} there with an overlapping wording could not be compared, for want of images.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -48,8 +48,17 @@ export function describePlanned({ rollouts, questions, dev, asked, sampling }: P
     .join(' ');
 }
 
-export function describeImported({ annotators, read, added }: Imported): string {
-  return `Read ${plural(read, 'label event')} from ${annotators.join(', ')}: ${formatCount(added)} new.`;
+export function describeImported({ annotators, read, added, ofOtherPlan }: Imported): string {
+  const other =
+    ofOtherPlan > 0
+      ? ` Given in another plan of this name, with the same rollouts: ${formatCount(ofOtherPlan)}.`
+      : '';
+  return `Read ${plural(read, 'label event')} from ${annotators.join(', ')}: ${formatCount(added)} new.${other}`;
+}
+
+export function describeRestoredSet({ name, files, events }: RestoredSet): string {
+  if (files + events === 0) return `${name} has all that its backup has, so nothing was restored.`;
+  return `Restored ${plural(files, 'file')} and ${plural(events, 'label event')} of ${name}.`;
 }
 
 /** Undefined where nothing is. */
@@ -62,9 +71,13 @@ export function describeOpenSteps({ steps }: Pick<SetReport, 'steps'>): string |
   return parts.filter(Boolean).join(', ') || undefined;
 }
 
-export function describeExported({ folder, test, dev, images, leftOut }: Exported): string {
+export function describeExported({ folder, test, dev, images, leftOut, skipped }: Exported): string {
   const rollouts = `${plural(test, 'test rollout')}${dev > 0 ? `, ${plural(dev, 'dev rollout')}` : ''}`;
-  const left = leftOut > 0 ? ` Left out ${plural(leftOut, 'unsettled rollout')}.` : '';
+  const causes = [
+    leftOut > skipped && plural(leftOut - skipped, 'unsettled rollout'),
+    skipped > 0 && `${plural(skipped, 'rollout')} that you skipped`,
+  ];
+  const left = leftOut > 0 ? ` Left out ${causes.filter(Boolean).join(' and ')}.` : '';
   return `Wrote ${rollouts}, ${plural(images, 'image')} and a data card to ${folder}.${left}`;
 }
 

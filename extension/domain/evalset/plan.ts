@@ -105,6 +105,11 @@ export function rowsOf(plan: Pick<Plan, 'splits'>, annotator: string): number[] 
   return splitsOf(plan, annotator).flatMap((split) => split.rows);
 }
 
+/** A rollout's number as an annotator sees it. The set's own would tell them which rollouts are gold items. */
+export function numberFor(plan: Pick<Plan, 'splits'>, annotator: string, row: number): number {
+  return rowsOf(plan, annotator).indexOf(row) + 1;
+}
+
 export function briefOf(plan: Plan, annotator: string): Brief {
   const splits = splitsOf(plan, annotator);
   return {

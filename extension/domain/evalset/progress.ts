@@ -1,18 +1,29 @@
+import { labelsOf } from '../marks';
 import type { StepLabel } from '../rollout';
 import { measureAgreement, type AgreementReport } from './agreement';
 import { auditAuthor, auditRows, splitEvents, splitState } from './audit';
 import { groupBy, sumOf } from '../lists';
 import { rowsOf, splitName, type Plan, type PlannedRollout, type Split, type Verdict } from './plan';
 import type { AnnotatorProgress, SetReport, SplitReport } from './reports';
-import { finalLabels, leadAuthors, majorityOf, settle, stepStates, type Ballots } from './settlement';
+import {
+  finalLabels,
+  leadLabels,
+  leadSkip,
+  majorityOf,
+  settle,
+  stepStates,
+  type Ballots,
+} from './settlement';
 import { marksIn, secondsPerStep, workOn, type Votes } from './votes';
 
 export function votesBy({ annotators }: Ballots, annotator: string): Votes {
   return annotators.get(annotator) ?? new Map();
 }
 
-function goldAnswers(rollout: PlannedRollout, { lead }: Ballots): (StepLabel | null)[] {
-  return rollout.answers ?? workOn(lead, rollout, leadAuthors.gold).labels;
+/** The lead's latest label from any tab, as in the export, and else the answer in the file of gold items. */
+export function goldAnswers({ id, steps, answers }: PlannedRollout, { lead }: Ballots): (StepLabel | null)[] {
+  const decided = leadLabels(lead, id);
+  return Array.from({ length: steps }, (_, step) => decided.get(step) ?? answers?.[step] ?? null);
 }
 
 /** The steps that both lists label, and how many of them alike. */
@@ -28,7 +39,7 @@ function progressOf(plan: Plan, ballots: Ballots, annotator: string, times: numb
     rollout: plan.rollouts[row],
     ...workOn(votesBy(ballots, annotator), plan.rollouts[row], annotator),
   }));
-  const gold = work.filter(({ rollout }) => rollout.gold);
+  const gold = work.filter(({ rollout }) => rollout.gold && !leadSkip(ballots.lead, rollout.id));
   return {
     annotator,
     rollouts: work.length,
@@ -54,7 +65,7 @@ function splitReport(plan: Plan, ballots: Ballots, split: Split): SplitReport {
   const sample = auditRows(plan, split).map((row) => plan.rollouts[row]);
   const { right, of } = compare(
     sample.map((rollout) => [
-      workOn(ballots.lead, rollout, auditAuthor(split)).labels,
+      labelsOf(marksIn(ballots.lead, rollout.id, auditAuthor(split)), auditAuthor(split), rollout.steps),
       workOn(votes, rollout, annotator).labels,
     ]),
   );
@@ -91,7 +102,7 @@ export function reportOn(
   const { annotators } = plan.options;
   const settled = settle(plan, ballots).filter((_, row) => plan.rollouts[row].part !== 'none');
   const byState = groupBy(settled.flat(), ({ state }) => state);
-  const gold = plan.rollouts.filter((rollout) => rollout.gold);
+  const gold = plan.rollouts.filter((rollout) => rollout.gold && !leadSkip(ballots.lead, rollout.id));
   return {
     name: plan.set.name,
     rollouts: settled.length,
@@ -107,10 +118,14 @@ export function reportOn(
       rollouts: gold.length,
       unanswered: gold.filter((each) => !each.answers && goldAnswers(each, ballots).includes(null)).length,
     },
+    leadSkips: plan.rollouts.flatMap(({ id, part }, row) => {
+      const reason = part !== 'none' && leadSkip(ballots.lead, id);
+      return reason ? [{ row, reason }] : [];
+    }),
     skips: annotators.flatMap((annotator) =>
-      rowsOf(plan, annotator).flatMap((row) => {
+      rowsOf(plan, annotator).flatMap((row, at) => {
         const { skip } = workOn(votesBy(ballots, annotator), plan.rollouts[row], annotator);
-        return skip ? [{ row, annotator, reason: skip }] : [];
+        return skip ? [{ row, annotator, number: at + 1, reason: skip }] : [];
       }),
     ),
   };

@@ -59,7 +59,10 @@ export interface SetReport {
   /** The rollouts whose every step is settled. */
   ready: number;
   gold: { rollouts: number; unanswered: number };
-  skips: { row: number; annotator: string; reason: string }[];
+  /** `number` is the rollout's as the annotator sees it. */
+  skips: { row: number; annotator: string; number: number; reason: string }[];
+  /** The rollouts that the lead has left out. */
+  leadSkips: { row: number; reason: string }[];
 }
 
 /** What an annotator is shown of their own work. */
@@ -78,6 +81,14 @@ export interface Imported {
   annotators: string[];
   read: number;
   added: number;
+  /** Those that were given in another plan of this name, and fit this one. */
+  ofOtherPlan: number;
+}
+
+export interface RestoredSet {
+  name: string;
+  files: number;
+  events: number;
 }
 
 export interface Exported {
@@ -86,4 +97,6 @@ export interface Exported {
   dev: number;
   images: number;
   leftOut: number;
+  /** Those of them that the lead skipped. */
+  skipped: number;
 }

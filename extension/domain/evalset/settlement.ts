@@ -1,11 +1,11 @@
-import { compareEvents } from '../marks';
+import { compareEvents, type LabelEvent } from '../marks';
 import type { RolloutId, StepLabel } from '../rollout';
 import { groupBy } from '../lists';
-import type { Plan } from './plan';
-import { marksIn, workOn, type Votes } from './votes';
+import type { Plan, Split } from './plan';
+import { latestMarks, marksIn, workOn, type Votes } from './votes';
 
 /** The authors of the lead's marks. Each audit is an author too. */
-export const leadAuthors = { gold: 'gold', adjudication: 'adjudication' } as const;
+export const leadAuthors = { gold: 'gold', adjudication: 'adjudication', majority: 'majority' } as const;
 
 export interface Ballots {
   annotators: ReadonlyMap<string, Votes>;
@@ -15,24 +15,75 @@ export interface Ballots {
 /**
  * - `agreed`: everyone who did not skip the rollout gave this label.
  * - `decided`: the lead gave it.
+ * - `majority`: the lead chose to follow the majority, whichever label has it now.
+ * - `skipped`: the lead skipped the rollout, which leaves it out of the export.
  * - `unlabelled`: someone's label is still to come, or everyone skipped.
+ * - `sent back`: one of the votes is from a split that failed its audit, and does not count.
  * - `disputed`: the votes differ, whether or not there is a majority.
- * - `sent back`: the votes agree, but one is from a split that failed its audit.
  */
-export const stepStates = ['agreed', 'decided', 'unlabelled', 'disputed', 'sent back'] as const;
+export const stepStates = [
+  'agreed',
+  'decided',
+  'majority',
+  'skipped',
+  'unlabelled',
+  'sent back',
+  'disputed',
+] as const;
 export type StepState = (typeof stepStates)[number];
 
 export interface SettledStep {
   state: StepState;
-  /** Set only where the state is `agreed` or `decided`. */
+  /** Set only where the state is `agreed`, `decided` or `majority`. */
   label?: StepLabel;
-  /** Highest first, which says nothing of who gave them. */
+  /** Those that count. Highest first, which says nothing of who gave them. */
   votes: StepLabel[];
+}
+
+/** Release 0.2.0 stored a majority as an adjudication with this note. One that the lead changed since is a decision. */
+export function withMajorityAuthor(events: LabelEvent[]): LabelEvent[] {
+  const noted = events.filter(
+    ({ annotator, note }) => annotator === leadAuthors.adjudication && note === 'By majority',
+  );
+  const bySteps = groupBy(noted, ({ rollout, step }) => `${rollout} ${step}`);
+  const untouched = new Set([...bySteps.values()].filter(({ length }) => length === 1).flat());
+  return events.map((event) =>
+    untouched.has(event) ? { ...event, annotator: leadAuthors.majority } : event,
+  );
+}
+
+function ownEvents(lead: Votes, id: RolloutId): LabelEvent[] {
+  return (lead.get(id) ?? []).filter(({ annotator }) => annotator !== leadAuthors.majority);
+}
+
+/** The lead's mark on the whole rollout, from whichever tab. */
+function wholeMark(lead: Votes, id: RolloutId): LabelEvent | undefined {
+  return latestMarks(ownEvents(lead, id)).find(({ step }) => step === null);
+}
+
+export function leadSkip(lead: Votes, id: RolloutId): string | undefined {
+  return wholeMark(lead, id)?.skip;
+}
+
+/** One author's marks on the steps, and the lead's skip, which every tab shows and can take back. */
+export function leadMarks(lead: Votes, id: RolloutId, author: string): LabelEvent[] {
+  const whole = wholeMark(lead, id);
+  const onSteps = marksIn(lead, id, author).filter(({ step }) => step !== null);
+  return whole ? [...onSteps, { ...whole, annotator: author }] : onSteps;
+}
+
+export function isSentBack({ verdicts }: Split): boolean {
+  return verdicts.at(-1)?.accepted === false;
+}
+
+/** Whether a step keeps the set from being exported. */
+export function isOpen({ state, label }: SettledStep): boolean {
+  return label === undefined && state !== 'skipped';
 }
 
 /** The lead's latest word on each step, from whichever desk. */
 export function leadLabels(lead: Votes, id: RolloutId): Map<number | null, StepLabel | null> {
-  const authors = new Set(lead.get(id)?.map((event) => event.annotator));
+  const authors = new Set(ownEvents(lead, id).map((event) => event.annotator));
   const marks = [...authors].flatMap((author) => marksIn(lead, id, author));
   const given = marks.filter((mark) => mark.label !== null).sort(compareEvents);
   return new Map(given.map(({ step, label }) => [step, label]));
@@ -47,19 +98,28 @@ export function settle(plan: Plan, { annotators, lead }: Ballots): SettledStep[]
   return plan.rollouts.map((rollout, row) => {
     const voters = (holders.get(row) ?? [])
       .map(({ split }) => ({
-        failed: split.verdicts.at(-1)?.accepted === false,
+        failed: isSentBack(split),
         ...workOn(annotators.get(split.annotator) ?? new Map(), rollout, split.annotator),
       }))
       .filter(({ skip }) => !skip);
     const decided = leadLabels(lead, rollout.id);
+    const skipped = leadSkip(lead, rollout.id);
+    const following = workOn(lead, rollout, leadAuthors.majority).labels;
     return Array.from({ length: rollout.steps }, (_, step): SettledStep => {
-      const votes = voters.flatMap(({ labels }) => labels[step] ?? []).sort((a, b) => b - a);
+      const votes = voters
+        .flatMap(({ labels, failed }) => (failed ? [] : (labels[step] ?? [])))
+        .sort((a, b) => b - a);
+      if (skipped) return { state: 'skipped', votes };
       const label = decided.get(step) ?? undefined;
       if (label !== undefined) return { state: 'decided', label, votes };
-      if (votes.length === 0 || votes.length < voters.length) return { state: 'unlabelled', votes };
-      if (new Set(votes).size > 1) return { state: 'disputed', votes };
-      if (voters.some(({ failed }) => failed)) return { state: 'sent back', votes };
-      return { state: 'agreed', label: votes[0], votes };
+      if (voters.length === 0 || voters.some(({ labels }) => labels[step] === null))
+        return { state: 'unlabelled', votes };
+      if (votes.length < voters.length) return { state: 'sent back', votes };
+      if (new Set(votes).size === 1) return { state: 'agreed', label: votes[0], votes };
+      const majority = following[step] === null ? undefined : majorityOf(votes);
+      return majority === undefined
+        ? { state: 'disputed', votes }
+        : { state: 'majority', label: majority, votes };
     });
   });
 }

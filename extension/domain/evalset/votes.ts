@@ -15,10 +15,27 @@ export function votesOf(events: LabelEvent[]): Map<RolloutId, LabelEvent[]> {
   return groupBy([...events].sort(compareEvents), (event) => event.rollout);
 }
 
-/** The latest event of each author on each step. */
+/** A label, as against a note or a tag on a step that had this label already. */
+function givesLabel(event: LabelEvent, events: readonly LabelEvent[]): boolean {
+  const before = events
+    .slice(0, events.indexOf(event))
+    .findLast(({ step, annotator }) => step === event.step && annotator === event.annotator);
+  const annotates = before?.label === event.label && (before.note !== event.note || before.tag !== event.tag);
+  return event.label !== null && !annotates;
+}
+
+/** The latest of one person's events on each step. A skip is lifted while a label that was given after it stands. */
+export function latestMarks(events: readonly LabelEvent[]): LabelEvent[] {
+  const marks = new Map(events.map((event) => [event.step, event]));
+  const whole = marks.get(null);
+  const lifts = (event: LabelEvent): boolean =>
+    !!whole && event.time > whole.time && marks.get(event.step)?.label !== null && givesLabel(event, events);
+  if (whole?.skip && events.some(lifts)) marks.set(null, { ...whole, skip: undefined });
+  return [...marks.values()];
+}
+
 export function marksIn(votes: Votes, rollout: RolloutId, author: string): LabelEvent[] {
-  const own = (votes.get(rollout) ?? []).filter((event) => event.annotator === author);
-  return [...new Map(own.map((event) => [event.step, event])).values()];
+  return latestMarks((votes.get(rollout) ?? []).filter((event) => event.annotator === author));
 }
 
 export interface Work {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { LiveDataset } from '../../app/browse/live-dataset';
 import { openDataset, type Dataset } from '../../app/dataset';
-import { acceptMajorities } from '../../app/evalset/adjudication';
+import { acceptMajorities, undoMajorities } from '../../app/evalset/adjudication';
 import { revertBallot } from '../../app/evalset/ballot-box';
 import { deskAt, deskView, editAtDesk, stepsToDo } from '../../app/evalset/desks';
 import { isPlanned, setAt } from '../../app/evalset/eval-set';
@@ -12,9 +12,10 @@ import { previewPlan } from '../../app/evalset/plan-summary';
 import { planSet } from '../../app/evalset/planning';
 import { judgeSplit, publishGuideline } from '../../app/evalset/publishing';
 import { setReport } from '../../app/evalset/report';
+import { backedUpSets, restoreSet } from '../../app/evalset/restoring';
 import { importReturns, writeReturn } from '../../app/evalset/returns';
 import { layout } from '../../app/evalset/set-folder';
-import { shareAt, sharePath, shareProgress } from '../../app/evalset/share';
+import { guidelineRead, markGuidelineRead, shareAt, sharePath, shareProgress } from '../../app/evalset/share';
 import { datasetName } from '../../domain/wording';
 import type { evalsetCalls, PlanInput } from '../../protocol/calls/evalset';
 import type { CallContext, EngineFeature } from '../feature';
@@ -53,8 +54,8 @@ export const evalsetFeature: EngineFeature<typeof evalsetCalls> = {
     },
     'evalset.chooseInput': ({ input, paths }, context) => choose(context, input, paths),
     'evalset.dropInput': ({ input }, context) => choose(context, input),
-    'evalset.preview': async (options, { dataset, live, job }) =>
-      previewPlan(await dataset(), options, !!chosenInputs.get(live)?.goldFrom, job),
+    'evalset.preview': async (options, context) =>
+      previewPlan(await context.dataset(), options, await openInput(context, 'goldFrom'), context.job),
     async 'evalset.plan'({ guideline, ...options }, context) {
       const [against, goldFrom] = [await openInput(context, 'against'), await openInput(context, 'goldFrom')];
       const inputs = { dataset: await context.dataset(), against, goldFrom, guideline: `${guideline}\n` };
@@ -65,12 +66,19 @@ export const evalsetFeature: EngineFeature<typeof evalsetCalls> = {
     'evalset.report': (_, { live }) => setReport(setAt(live.paths)),
     'evalset.share'(_, { live }) {
       const share = shareAt(live.paths);
-      return { ...shareProgress(share), packed: !isPlanned(share.folder) };
+      return {
+        ...shareProgress(share),
+        packed: !isPlanned(share.folder),
+        guidelineRead: guidelineRead(share),
+      };
     },
+    'evalset.readGuideline': ({ version }, context) =>
+      changing(context, markGuidelineRead(shareAt(context.live.paths), version)),
     'evalset.judge': async ({ split, ...verdict }, context) =>
       void (await changing(context, judgeSplit(setAt(context.live.paths), split, verdict))),
     'evalset.acceptMajorities': (_, context) =>
       changing(context, acceptMajorities(setAt(context.live.paths))),
+    'evalset.undoMajorities': (_, context) => changing(context, undoMajorities(setAt(context.live.paths))),
     'evalset.publishGuideline': async (_, context) =>
       void (await changing(context, publishGuideline(setAt(context.live.paths)))),
 
@@ -105,6 +113,8 @@ export const evalsetFeature: EngineFeature<typeof evalsetCalls> = {
     },
     'evalset.import': ({ path, files }, context) =>
       changing(context, importReturns(setAt([path]), files, context.job)),
+    'evalset.backups': (_, { workbench }) => [...backedUpSets(workbench.project).keys()].sort(),
+    'evalset.restore': ({ name }, context) => changing(context, restoreSet(context.workbench.project, name)),
     'evalset.guidelineFile': ({ path }) => join(setAt([path]).folder, layout.guideline),
     'evalset.export': ({ path, ...request }, { job }) => exportSet(setAt([path]), request, job),
   },

@@ -5,6 +5,7 @@ import type {
   Imported,
   PlannedSet,
   PlanSummary,
+  RestoredSet,
   SetReport,
   ShareProgress,
 } from '../../domain/evalset/reports';
@@ -73,12 +74,14 @@ export const evalsetCalls = {
   /** Changes when anyone writes to the set's folder. A view polls it, and passes it on to ask anew. */
   'evalset.revision': call<string>()('blind-view', noParams),
   'evalset.report': call<SetReport>()('view', z.object({ revision: z.string().optional() })),
-  'evalset.share': call<ShareProgress & { packed: boolean }>()(
+  'evalset.share': call<ShareProgress & { packed: boolean; guidelineRead: number }>()(
     'blind-view',
     z.object({ revision: z.string().optional() }),
   ),
+  'evalset.readGuideline': call()('blind-view', z.object({ version: z.int().min(1) })),
   'evalset.judge': call()('view', z.object({ split: z.string(), accepted: z.boolean(), note: z.string() })),
   'evalset.acceptMajorities': call<{ settled: number; ties: number }>()('view', noParams),
+  'evalset.undoMajorities': call<number>()('view', noParams),
   'evalset.publishGuideline': call()('view', noParams),
 
   'evalset.stops': call<DeskStop[]>()('blind-view', z.object({ desk })),
@@ -98,6 +101,9 @@ export const evalsetCalls = {
   'evalset.openPack': call<string>()('host', z.object({ pack: path })),
   'evalset.writeReturn': call<ShareProgress>()('host', z.object({ path, out: path })),
   'evalset.import': call<Imported>()('host', z.object({ path, files: z.array(path) })),
+  /** The names of the sets that have a backup. */
+  'evalset.backups': call<string[]>()('host', noParams),
+  'evalset.restore': call<RestoredSet>()('host', z.object({ name: z.string() })),
   'evalset.guidelineFile': call<string>()('host', z.object({ path })),
   'evalset.export': call<Exported>()('host', z.object({ path, out: path, leaveOut: z.boolean() })),
 };

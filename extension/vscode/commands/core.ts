@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { z } from 'zod';
 import { UserError } from '../../domain/errors';
 import { setLabelsAreApart } from '../../domain/evalset/messages';
+import { roleAt } from '../../domain/evalset/places';
 import { describeBenchExport, describeImport, describeRestore } from '../../domain/label-wording';
 import { plural } from '../../domain/wording';
 import type { core } from '../../manifest/core';
@@ -84,6 +85,12 @@ export const coreCommands: Commands<typeof core> = {
   remapKeys: async () => vscode.commands.executeCommand('workbench.action.openSettings', 'prmLens.keys'),
   async exportLabels(host) {
     const editor = await host.editors.require();
+    // An eval set's labels are not among the project's, and have their own ways out.
+    const role = roleAt(editor.paths);
+    if (role)
+      return vscode.commands.executeCommand(
+        role === 'lead' ? 'prmLens.exportEvalSet' : 'prmLens.returnLabels',
+      );
     const annotator = await pickAnnotator(host);
     const out = await askOutputFile('Export Labels', 'labelled.jsonl');
     void vscode.window.showInformationMessage(

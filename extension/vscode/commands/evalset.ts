@@ -2,7 +2,12 @@ import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { z } from 'zod';
 import { UserError } from '../../domain/errors';
-import { describeExported, describeImported, describeOpenSteps } from '../../domain/evalset/messages';
+import {
+  describeExported,
+  describeImported,
+  describeOpenSteps,
+  describeRestoredSet,
+} from '../../domain/evalset/messages';
 import { roleAt } from '../../domain/evalset/places';
 import { formatCount, plural } from '../../domain/wording';
 import { packEnding, type evalset } from '../../manifest/evalset';
@@ -58,7 +63,10 @@ async function exportEvalSet(host: Host, node: unknown): Promise<void> {
   const report = await editor.call('evalset.report', {});
   const open = describeOpenSteps(report);
   if (open) {
-    const [show, leave] = ['Show Them', `Leave Out ${plural(report.rollouts - report.ready, 'Rollout')}`];
+    const [show, leave] = [
+      'Show Them',
+      `Leave Out ${plural(report.rollouts - report.ready - report.leadSkips.length, 'Rollout')}`,
+    ];
     const choices = report.ready > 0 ? [show, leave] : [show];
     const message = `${report.name} still has ${open}.`;
     if (answered(await vscode.window.showWarningMessage(message, { modal: true }, ...choices)) === show)
@@ -74,6 +82,14 @@ async function exportEvalSet(host: Host, node: unknown): Promise<void> {
       if (choice === 'Open Data Card') return vscode.window.showTextDocument(card);
       return choice && vscode.commands.executeCommand('prmLens.show', { paths, tab: 'evaluate' });
     });
+}
+
+/** Writing packs publishes the guideline's file, so what its editor shows must be in it. */
+async function saveGuideline({ engine }: Host, path: string): Promise<void> {
+  const { fsPath } = vscode.Uri.file(await engine.call('evalset.guidelineFile', { path }));
+  const edited = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === fsPath);
+  if (edited && !(await edited.save()))
+    throw new UserError(`${fsPath} could not be saved, so no pack was written. Save it, and try again.`);
 }
 
 async function askPack(): Promise<vscode.Uri> {
@@ -101,6 +117,7 @@ export const evalsetCommands: Commands<typeof evalset> = {
   async writePacks(host, node) {
     const path = await placeFor(host, 'lead', node);
     const out = await askFolder('Choose a folder for the packs');
+    await saveGuideline(host, path);
     const packs = await host.engine.run('Writing packs', 'evalset.writePacks', { path, out });
     tell(`Wrote ${plural(packs.length, 'pack')} to ${out}. Send each annotator the one with their name.`);
   },
@@ -129,4 +146,10 @@ export const evalsetCommands: Commands<typeof evalset> = {
     await vscode.window.showTextDocument(vscode.Uri.file(file), { viewColumn: vscode.ViewColumn.Beside });
   },
   exportEvalSet,
+  async restoreEvalSet({ engine }) {
+    const choices = (await engine.call('evalset.backups', {})).map((label) => ({ label }));
+    if (choices.length === 0) throw new UserError('This project has no backup of an eval set.');
+    const { label: name } = answered(await showQuickPick(choices, { title: 'Restore which eval set?' }));
+    tell(describeRestoredSet(await engine.call('evalset.restore', { name })));
+  },
 };

@@ -168,7 +168,7 @@ test('packs and returns survive the mail: renamed, unzipped and zipped again', a
 test("another set's file is refused by name, and nothing is imported with it", async () => {
   const [set, namesake, other] = await Promise.all([
     plannedSet(),
-    plannedSet(),
+    plannedSet({ seed: 1 }),
     plannedSet({ name: 'pilot' }),
   ]);
   const [own, ...foreign] = await Promise.all(

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { annotatorAt, plannedSet, succeed } from '../../fixtures/eval-set';
@@ -64,6 +64,8 @@ test.for([
   const [{ id }] = await views();
   await edit(id, { step: 0, label: 1 }, { step: 1, label: -1 });
   const path = join(set.folder, 'votes/annotator-a.jsonl');
+  // A line that was never whole did not reach the backup either.
+  rmSync(join(set.root, '.prm-lens/backups'), { recursive: true, force: true });
   writeFileSync(path, damage(readFileSync(path, 'utf8')));
   expect((await set.report()).annotators[0].labelledSteps).toBe(labels.length - 1);
   await edit(id, { step: 2, label: 0 });

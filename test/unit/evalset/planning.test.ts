@@ -9,11 +9,16 @@ const range = (from, count) => Array.from({ length: count }, (_, at) => from + a
 
 async function draw(strata, size, seed, usable = (question) => question >= 0) {
   const drawn: number[] = [];
-  await drawBalanced(strata, size, seededRandom(seed), async (question) => {
-    if (!usable(question)) return undefined;
-    drawn.push(question);
-    return [strata.findIndex((stratum) => stratum.includes(question))];
-  });
+  await drawBalanced(
+    { strata, rowsOf: (question) => [question] },
+    size,
+    seededRandom(seed),
+    async ([question]) => {
+      if (!usable(question)) return undefined;
+      drawn.push(question);
+      return [strata.findIndex((stratum) => stratum.includes(question))];
+    },
+  );
   return drawn;
 }
 

@@ -52,11 +52,12 @@ function Headline({ report }: Pick<ReportProps, 'report'>): ReactElement {
 function NextSteps({ report, go }: ReportProps): ReactElement {
   const publish = useAction('evalset.publishGuideline');
   const majorities = useAction('evalset.acceptMajorities');
+  const undo = useAction('evalset.undoMajorities');
   const { annotators, guideline, gold, steps, ties, splits } = report;
   const begun = annotators.some(({ labelledSteps, skipped }) => labelledSteps + skipped > 0);
   const sentBack = splits.filter(({ state }) => state === 'sent back').map(({ name }) => name);
   const open = describeOpenSteps(report);
-  const error = publish.error ?? majorities.error;
+  const error = publish.error ?? majorities.error ?? undo.error;
   return (
     <div className="set-banners">
       {error && <Banner kind="error">{error.message}</Banner>}
@@ -115,6 +116,13 @@ function NextSteps({ report, go }: ReportProps): ReactElement {
           ) : (
             'Every step is settled, so the set is ready to export.'
           )}
+          {steps.majority > 0 && (
+            <>
+              {' '}
+              Settled by majority: {plural(steps.majority, 'step')}.{' '}
+              <LinkButton onClick={() => undo.mutate({})}>Undo</LinkButton>
+            </>
+          )}
         </Banner>
       )}
     </div>
@@ -128,9 +136,14 @@ export function AgreementTab({ report, go }: ReportProps): ReactElement {
         title={report.name}
         note={describePlanned(report.planned)}
         actions={
-          <LinkButton onClick={() => runCommand('editGuideline')}>
-            Edit the guideline (version {report.guideline.version})
-          </LinkButton>
+          <Row>
+            {report.gold.rollouts > 0 && (
+              <LinkButton onClick={() => go({ kind: 'gold' })}>Edit the gold answers</LinkButton>
+            )}
+            <LinkButton onClick={() => runCommand('editGuideline')}>
+              Edit the guideline (version {report.guideline.version})
+            </LinkButton>
+          </Row>
         }
       >
         <Headline report={report} />

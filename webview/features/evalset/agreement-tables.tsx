@@ -70,7 +70,7 @@ export function AgreementTables({ agreement }: { agreement: AgreementReport }): 
               { title: 'Steps', text: (row) => formatCount(row.steps), value: (row) => row.steps },
               { title: 'κ', text: (row) => formatCoefficient(row.kappa), value: (row) => row.kappa ?? '' },
               {
-                title: 'Alike',
+                title: 'Agreement',
                 text: (row) => formatPercent(row.observed ?? NaN),
                 value: (row) => row.observed ?? '',
               },

@@ -1,8 +1,8 @@
-import { useEffect, useState, type ReactElement, type ReactNode } from 'react';
+import { useEffect, type ReactElement, type ReactNode } from 'react';
 import type { ShareProgress } from '../../../extension/domain/evalset/reports';
 import { formatCount, plural } from '../../../extension/domain/wording';
 import { runCommand } from '../../host/client';
-import { useCall } from '../../host/queries';
+import { useAction, useCall } from '../../host/queries';
 import { Button, Icon, LinkButton } from '../../ui/controls';
 import { Banner } from '../../ui/layout';
 import { DeskFrame, KeyButton } from './desk-frame';
@@ -43,13 +43,18 @@ function SentBack({ at, splits }: { at: SetDesk; splits: ShareProgress['splits']
 /** Asks for the guideline to be read: at the start, and when the lead has revised it. */
 function GuidelineAdvice({
   at,
-  share: { done, guideline },
+  share: { done, guideline, guidelineRead },
 }: {
   at: SetDesk;
-  share: ShareProgress;
+  share: ShareProgress & { guidelineRead: number };
 }): ReactNode {
-  const [read, setRead] = useState(1);
-  if ((at.guidelineOpen || done === 0) && read !== guideline.version) setRead(guideline.version);
+  const { mutate: markRead } = useAction('evalset.readGuideline');
+  const { version } = guideline;
+  const isNew = guidelineRead < version;
+  const reading = isNew && (at.guidelineOpen || done === 0);
+  useEffect(() => {
+    if (reading) markRead({ version });
+  }, [reading, version, markRead]);
   const link = <LinkButton onClick={() => at.showGuideline(true)}>the guideline</LinkButton>;
   if (done === 0)
     return (
@@ -58,7 +63,7 @@ function GuidelineAdvice({
       </Banner>
     );
   return (
-    read < guideline.version && (
+    isNew && (
       <Banner kind="info">
         The lead has revised {link}, which is now at version {guideline.version}.
       </Banner>

@@ -12,7 +12,7 @@ import { useSetDesk } from './use-set-desk';
 const advice = {
   disputed: 'One key settles the step. The votes are kept.',
   open: 'These steps block the export. Your label settles each.',
-  all: 'Your label on any step overrides its votes.',
+  all: 'Your label on any step overrides its votes. A rollout that you skip is not exported.',
   gold: 'Your answers measure the annotators, and settle these steps.',
   audit: 'Correct a step with 1, 2 or 3. The annotator sees only your notes (N).',
   share: '',
@@ -20,26 +20,29 @@ const advice = {
 
 function Judgement({ split, onDone }: { split: SplitReport; onDone: () => void }): ReactElement {
   const judge = useAction('evalset.judge');
-  const [note, setNote] = useState<string>();
+  // The note outlives its dialog, which may be closed to look at a step again.
+  const [note, setNote] = useState('');
+  const [writing, setWriting] = useState(false);
   const decide = (accepted: boolean): void =>
-    judge.mutate({ split: split.name, accepted, note: note ?? '' }, { onSuccess: onDone });
+    judge.mutate({ split: split.name, accepted, note: accepted ? '' : note }, { onSuccess: onDone });
   const failure = judge.error && <Banner kind="error">{judge.error.message}</Banner>;
   return (
     <>
-      {note === undefined && failure}
-      <Button secondary onClick={() => setNote('')}>
+      {!writing && failure}
+      <Button secondary onClick={() => setWriting(true)}>
         Send Back…
       </Button>
       <Button disabled={judge.isPending} onClick={() => decide(true)}>
         Accept Split
       </Button>
-      {note !== undefined && (
-        <Dialog title={`Send back ${split.name}`} onClose={() => setNote(undefined)}>
+      {writing && (
+        <Dialog title={`Send back ${split.name}`} onClose={() => setWriting(false)}>
           <div className="set-form">
             <TextField label={`Note for ${split.annotator}`} rows={4} value={note} onChange={setNote} />
             <p className="muted">
-              Your notes on the audited steps go with it. Unless you share a folder, send {split.annotator} a
-              new pack afterwards.
+              Your notes on the audited steps go with it. To name a rollout, use the number that its title
+              gives for {split.annotator}. Unless you share a folder, send {split.annotator} a new pack
+              afterwards.
             </p>
             {failure}
             <Row>
@@ -57,12 +60,13 @@ function Judgement({ split, onDone }: { split: SplitReport; onDone: () => void }
 interface LeadDeskProps {
   place: LeadPlace;
   report: SetReport;
+  revision?: string;
   onLeave: () => void;
 }
 
-export function LeadDesk({ place, report, onLeave }: LeadDeskProps): ReactElement {
+export function LeadDesk({ place, report, revision, onLeave }: LeadDeskProps): ReactElement {
   const [name] = useState(place);
-  const at = useSetDesk(name, name.row);
+  const at = useSetDesk(name, name.row, revision);
   const split = name.kind === 'audit' ? report.splits.find((each) => each.name === name.split) : undefined;
   const back = <LinkButton onClick={onLeave}>Back to Agreement</LinkButton>;
   const count = at.stops?.length ?? 0;
@@ -91,7 +95,10 @@ export function LeadDesk({ place, report, onLeave }: LeadDeskProps): ReactElemen
         </Banner>
       )}
       <DeskFrame at={at} guideline={report.guideline}>
-        <Empty icon="pass" title={name.kind === 'disputed' ? 'No step is in dispute' : 'Nothing waits here'}>
+        <Empty
+          icon="pass"
+          title={name.kind === 'disputed' ? 'No step is in dispute' : 'No steps left to label'}
+        >
           {back}
         </Empty>
       </DeskFrame>

@@ -60,7 +60,13 @@ export function LeadView({ revision, place }: { revision?: string; place?: LeadP
       <Loaded state={state}>
         {(report) =>
           place ? (
-            <LeadDesk key={JSON.stringify(place)} place={place} report={report} onLeave={() => go()} />
+            <LeadDesk
+              key={JSON.stringify(place)}
+              place={place}
+              report={report}
+              revision={revision}
+              onLeave={() => go()}
+            />
           ) : (
             <AgreementTab report={report} go={go} />
           )

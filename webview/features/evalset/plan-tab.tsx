@@ -170,7 +170,7 @@ export default function PlanTab(): ReactElement {
           />
           <Create draft={draft} />
         </div>
-        <Section title="What that gives">
+        <Section title="Preview">
           <Loaded state={preview}>{(summary) => <Summary summary={summary} />}</Loaded>
         </Section>
       </Grid>

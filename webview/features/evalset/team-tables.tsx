@@ -68,7 +68,11 @@ export function TeamTables({ report, go }: ReportProps): ReactElement {
   );
 }
 
-export function SkipTable({ report: { skips }, go }: ReportProps): ReactElement | null {
+export function SkipTable({ report, go }: ReportProps): ReactElement | null {
+  const skips = [
+    ...report.leadSkips.map((skip) => ({ ...skip, by: 'You: left out of the export' })),
+    ...report.skips.map((skip) => ({ ...skip, by: `${skip.annotator} (their #${skip.number})` })),
+  ];
   if (skips.length === 0) return null;
   return (
     <DataTable
@@ -84,7 +88,7 @@ export function SkipTable({ report: { skips }, go }: ReportProps): ReactElement 
             () =>
               go({ kind: 'all', row }),
         },
-        { title: 'Annotator', left: true, text: (skip) => skip.annotator },
+        { title: 'Skipped by', left: true, text: (skip) => skip.by },
         { title: 'Reason', left: true, text: (skip) => skip.reason },
       ]}
     />

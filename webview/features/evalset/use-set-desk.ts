@@ -9,7 +9,7 @@ import { useLabelling } from '../inspector/use-labelling';
 export interface SetDesk {
   desk: LabellingController;
   state: LabellingState;
-  /** Undefined until they are loaded. They stay as they are while the desk is open. */
+  /** Undefined until they are loaded. New ones join at the end, and none goes while the desk is open. */
   stops?: DeskStop[];
   error?: string;
   guidelineOpen: boolean;
@@ -55,7 +55,7 @@ function routeOf(name: DeskName, stops: DeskStop[], showGuideline: (open: boolea
 }
 
 /** A desk of an eval set. It begins at `row`, else at the first step that waits. `name` must not change. */
-export function useSetDesk(name: DeskName, row?: number): SetDesk {
+export function useSetDesk(name: DeskName, row?: number, revision?: string): SetDesk {
   const [{ stops, start, error }, setLoaded] = useState<{
     stops?: DeskStop[];
     start?: Place;
@@ -76,6 +76,23 @@ export function useSetDesk(name: DeskName, row?: number): SetDesk {
     };
     load().catch((cause: unknown) => setLoaded({ error: messageOf(cause) }));
   }, [name, row]);
+  // Votes that arrive may put more steps in dispute.
+  const grows = !!stops && (name.kind === 'disputed' || name.kind === 'open');
+  useEffect(() => {
+    if (!grows) return;
+    const keyOf = ({ row, step }: DeskStop): string => `${row}.${step}`;
+    const add = (fresh: DeskStop[]): void =>
+      setLoaded((loaded) => {
+        const { stops: known = [] } = loaded;
+        const keys = new Set(known.map(keyOf));
+        const added = fresh.filter((stop) => !keys.has(keyOf(stop)));
+        if (added.length === 0) return loaded;
+        return { stops: [...known, ...added], start: known.length > 0 ? loaded.start : { position: 0 } };
+      });
+    call('evalset.stops', { desk: name }).then(add, (cause: unknown) =>
+      setLoaded((loaded) => ({ ...loaded, error: messageOf(cause) })),
+    );
+  }, [name, grows, revision]);
   useEffect(() => start && desk.goTo(start.position, start.step), [desk, start]);
 
   return { desk, state, stops, error, guidelineOpen, showGuideline };
