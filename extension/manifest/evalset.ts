@@ -29,7 +29,7 @@ export const evalset = {
     returnLabels: {
       title: 'Return Labels…',
       description: 'Writes your labels of an eval set as one text file for its lead.',
-      menus: onNode('evalSetShare'),
+      menus: onNode('evalSetAssignment'),
     },
     importReturns: {
       title: 'Import Returned Labels…',

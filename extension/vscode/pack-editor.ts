@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { packViewType } from '../manifest/evalset';
 
-/** Lets a click on a pack open it. Its own tab lasts only until the annotator's share is open. */
+/** Lets a click on a pack open it. Its own tab lasts only until the annotator's assignment is open. */
 export function registerPackEditor(): vscode.Disposable {
   return vscode.window.registerCustomEditorProvider(packViewType, {
     openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),

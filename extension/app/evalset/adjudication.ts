@@ -2,8 +2,8 @@ import { UserError } from '../../domain/errors';
 import { leadAuthors, majorityOf, settle, type SettledStep } from '../../domain/evalset/settlement';
 import { workOn } from '../../domain/evalset/votes';
 import type { StepLabel } from '../../domain/rollout';
-import { castMarks, editBallot, type BallotBox } from './ballot-box';
-import { ballotsOf, voteFileOf, type EvalSet } from './eval-set';
+import { saveMarks, editVotes, type Voter } from './voting';
+import { votesOfSet, voteFileOf, type EvalSet } from './eval-set';
 import { queueOf, readVotes } from './vote-file';
 
 export interface OpenStep extends SettledStep {
@@ -11,13 +11,13 @@ export interface OpenStep extends SettledStep {
   step: number;
 }
 
-export function leadBox(set: EvalSet, author: string): BallotBox {
+export function leadVoter(set: EvalSet, author: string): Voter {
   return { file: voteFileOf(set), author, queue: queueOf(set.plan.set), blind: author === leadAuthors.gold };
 }
 
 /** Every step that will be exported, in order. */
 export function stepsOf(set: EvalSet): OpenStep[] {
-  return settle(set.plan, ballotsOf(set)).flatMap((steps, row) =>
+  return settle(set.plan, votesOfSet(set)).flatMap((steps, row) =>
     set.plan.rollouts[row].part === 'none' ? [] : steps.map((settled, step) => ({ ...settled, row, step })),
   );
 }
@@ -25,30 +25,30 @@ export function stepsOf(set: EvalSet): OpenStep[] {
 /** Settles each dispute in which one label has more than half of the votes. Ties stay open.
  * The mark says only that the step follows its majority: the label is counted anew on each reading. */
 export function acceptMajorities(set: EvalSet): { settled: number; ties: number } {
-  const box = leadBox(set, leadAuthors.majority);
-  const { queue, blind } = box;
+  const voter = leadVoter(set, leadAuthors.majority);
+  const { queue, blind } = voter;
   const disputes = stepsOf(set).filter(({ state }) => state === 'disputed');
   const marks = disputes.flatMap(({ row, step, votes }) => {
     const label = majorityOf(votes);
     const rollout = set.plan.rollouts[row].id;
     return label === undefined ? [] : [{ rollout, step, label, queue, blind }];
   });
-  castMarks(box, marks);
+  saveMarks(voter, marks);
   return { settled: marks.length, ties: disputes.length - marks.length };
 }
 
 /** Takes back every settlement by majority, and returns how many steps that reopens. */
 export function undoMajorities(set: EvalSet): number {
-  const box = leadBox(set, leadAuthors.majority);
-  const { queue, blind } = box;
+  const voter = leadVoter(set, leadAuthors.majority);
+  const { queue, blind } = voter;
   const reopened = stepsOf(set).filter(({ state }) => state === 'majority').length;
-  const lead = readVotes(box.file);
+  const lead = readVotes(voter.file);
   const marks = set.plan.rollouts.flatMap((rollout) =>
-    workOn(lead, rollout, box.author).labels.flatMap((label, step) =>
+    workOn(lead, rollout, voter.author).labels.flatMap((label, step) =>
       label === null ? [] : [{ rollout: rollout.id, step, label: null, queue, blind }],
     ),
   );
-  castMarks(box, marks);
+  saveMarks(voter, marks);
   return reopened;
 }
 
@@ -60,7 +60,7 @@ export function stepAt({ plan }: EvalSet, place: string): { row: number; step: n
 }
 
 export function decideSteps(set: EvalSet, decisions: [place: string, label: StepLabel][]): void {
-  const box = leadBox(set, leadAuthors.adjudication);
+  const voter = leadVoter(set, leadAuthors.adjudication);
   const places = decisions.map(([place, label]) => ({ ...stepAt(set, place), label }));
-  for (const { row, step, label } of places) editBallot(box, set.plan.rollouts[row].id, [{ step, label }]);
+  for (const { row, step, label } of places) editVotes(voter, set.plan.rollouts[row].id, [{ step, label }]);
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { UserError } from '../../domain/errors';
 import { roleAt } from '../../domain/evalset/places';
 import { planSchema, splitName, type Plan, type Split } from '../../domain/evalset/plan';
-import type { Ballots } from '../../domain/evalset/settlement';
+import type { SetVotes } from '../../domain/evalset/settlement';
 import type { Project } from '../../store/project';
 import { layout, readStored, setFolders, setsFolder } from './set-folder';
 import { FileMemo } from './file-memo';
@@ -58,7 +58,7 @@ export function voteFileOf({ folder, plan }: EvalSet, annotator?: string): VoteF
   };
 }
 
-export function ballotsOf(set: EvalSet): Ballots {
+export function votesOfSet(set: EvalSet): SetVotes {
   return {
     annotators: new Map(set.plan.options.annotators.map((name) => [name, readVotes(voteFileOf(set, name))])),
     lead: readVotes(voteFileOf(set)),

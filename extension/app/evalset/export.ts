@@ -13,7 +13,7 @@ import type { Job } from '../../domain/job';
 import type { Rollout } from '../../domain/rollout';
 import { visualProcessBenchRow } from '../../formats/visual-process-bench';
 import { withOutputFolder } from '../../platform/output';
-import { ballotsOf, rolloutsPath, type EvalSet } from './eval-set';
+import { votesOfSet, rolloutsPath, type EvalSet } from './eval-set';
 import { readFrozen } from './frozen-file';
 import { setReport } from './report';
 import { checkOutside } from './set-folder';
@@ -90,7 +90,7 @@ export async function exportSet(
   if (open && !leaveOut)
     throw new UserError(`${report.name} still has ${open}. Settle them, or leave their rollouts out.`);
   const rollouts = frozenRollouts(set);
-  const shipped = settle(set.plan, ballotsOf(set)).flatMap((steps, row): Shipped[] => {
+  const shipped = settle(set.plan, votesOfSet(set)).flatMap((steps, row): Shipped[] => {
     const [planned, labels] = [set.plan.rollouts[row], finalLabels(steps)];
     return labels && planned.part !== 'none' ? [{ ...planned, labels, rollout: rollouts[row] }] : [];
   });

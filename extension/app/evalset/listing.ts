@@ -8,7 +8,7 @@ import type { TreeNode } from '../../protocol/views';
 import type { Project } from '../../store/project';
 import { isPlanned, loadSet, rolloutsPath, setAt } from './eval-set';
 import { layout, setFolders } from './set-folder';
-import { shareAt, sharePath, shareProgress, sharesIn } from './share';
+import { assignmentAt, assignmentPath, assignmentProgress, assignmentsIn } from './assignment';
 
 /** The sets that this project planned, and those that it has a pack of. */
 export function listSets(project: Project): SetListing[] {
@@ -16,14 +16,17 @@ export function listSets(project: Project): SetListing[] {
     .map((folder) => ({
       name: basename(folder),
       path: isPlanned(folder) ? rolloutsPath(loadSet(folder)) : undefined,
-      shares: sharesIn(folder).map((share) => ({ annotator: share.brief.annotator, path: sharePath(share) })),
+      shares: assignmentsIn(folder).map((assignment) => ({
+        annotator: assignment.brief.annotator,
+        path: assignmentPath(assignment),
+      })),
     }))
     .filter(({ shares }) => shares.length > 0);
 }
 
 /** Polling, unlike change events, also works on network file systems. */
 export function revisionAt(paths: readonly string[]): string {
-  if (roleAt(paths) === 'annotator') return String(shareAt(paths).brief.edition);
+  if (roleAt(paths) === 'annotator') return String(assignmentAt(paths).brief.edition);
   const files = [layout.plan, layout.guideline, layout.decisions];
   const votes = setAt(paths).plan.options.annotators.map(layout.votes);
   return [...files, ...votes].map((file) => fileState(join(dirname(paths[0]), file))?.signature).join();
@@ -31,7 +34,7 @@ export function revisionAt(paths: readonly string[]): string {
 
 export function setNodes(project: Project): TreeNode[] {
   return listSets(project).map(({ name, path, shares }) => {
-    const progress = shares.map((share) => shareProgress(shareAt([share.path])));
+    const progress = shares.map((assignment) => assignmentProgress(assignmentAt([assignment.path])));
     const done = sumOf(progress, (each) => each.done) / sumOf(progress, (each) => each.rollouts);
     return {
       id: `eval-set-${name}`,
@@ -49,7 +52,7 @@ export function setNodes(project: Project): TreeNode[] {
           description: `${formatCount(each.done)} of ${formatCount(each.rollouts)}${sentBack ? ' · sent back' : ''}`,
           tooltip: `Label as ${each.annotator}`,
           icon: sentBack ? 'reply' : each.done === each.rollouts ? 'pass' : 'account',
-          context: 'evalSetShare',
+          context: 'evalSetAssignment',
           open: { paths: [each.path] },
         };
       }),

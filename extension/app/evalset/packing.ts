@@ -13,8 +13,8 @@ import { checkOutside, layout, packEntries, storedText } from './set-folder';
 import { readVotes, voteLines } from './vote-file';
 
 async function writePack({ folder, plan }: EvalSet, annotator: string, out: string, job: Job): Promise<void> {
-  const share = join(folder, layout.share(annotator));
-  const rollouts = readFrozen(readFileSync(share), share);
+  const assignment = join(folder, layout.assignment(annotator));
+  const rollouts = readFrozen(readFileSync(assignment), assignment);
   // With their own labels, an annotator can go on at another machine.
   const own = [...readVotes(voteFileOf({ folder, plan }, annotator)).values()].flat();
   const zip = new (await import('yazl')).default.ZipFile();

@@ -131,7 +131,7 @@ async function writeSet(folder: string, plan: Plan, copy: FrozenCopy): Promise<v
   await writeStored(join(folder, layout.questions), { questions: copy.questions });
   for (const annotator of plan.options.annotators) {
     const lines = rowsOf(plan, annotator).map((row) => blindLine(copy.rollouts[row]));
-    await writeAtomically(join(folder, layout.share(annotator)), lines.join(''));
+    await writeAtomically(join(folder, layout.assignment(annotator)), lines.join(''));
   }
   for (const [name, content] of planFiles(plan)) await writeStored(join(folder, name), content);
 }

@@ -8,7 +8,7 @@ import { auditNotes, votesBy } from '../../domain/evalset/progress';
 import { workOn, type Work } from '../../domain/evalset/votes';
 import { lockFile } from '../../platform/file-lock';
 import { backUpSet } from './backup';
-import { ballotsOf, splitNamed, type EvalSet } from './eval-set';
+import { votesOfSet, splitNamed, type EvalSet } from './eval-set';
 import { layout, readStored, storedText } from './set-folder';
 
 const waitMilliseconds = 20_000;
@@ -69,8 +69,8 @@ export function judgeSplit(
 ): Verdict {
   const judged = changePlan(folder, ({ plan }) => {
     const split = splitNamed(plan, name);
-    const ballots = ballotsOf({ folder, plan });
-    const votes = votesBy(ballots, split.annotator);
+    const setVotes = votesOfSet({ folder, plan });
+    const votes = votesBy(setVotes, split.annotator);
     const events = splitEvents(plan, split, votes);
     if (events === 0) throw new UserError(`${name} has no labels yet. Import them first.`);
     const work = (rows: number[]): Work[] =>
@@ -81,7 +81,7 @@ export function judgeSplit(
       throw new UserError(
         `${name} cannot be accepted yet: ${split.annotator} has not labelled its audit sample.`,
       );
-    const stepNotes = accepted ? [] : auditNotes(plan, split, ballots.lead);
+    const stepNotes = accepted ? [] : auditNotes(plan, split, setVotes.lead);
     const verdict = nextVerdict(split.verdicts.at(-1), { accepted, note: note.trim(), stepNotes, events });
     if (!verdict) return plan;
     if (!accepted && verdict.note === '' && verdict.stepNotes.length === 0)

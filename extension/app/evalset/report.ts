@@ -1,7 +1,7 @@
 import { reportOn } from '../../domain/evalset/progress';
 import type { SetReport } from '../../domain/evalset/reports';
 import type { Votes } from '../../domain/evalset/votes';
-import { ballotsOf, type EvalSet } from './eval-set';
+import { votesOfSet, type EvalSet } from './eval-set';
 import { summarisePlan } from './plan-summary';
 import { editedGuideline } from './publishing';
 
@@ -12,7 +12,7 @@ function labelTimes(votes: Votes): number[] {
 export function setReport(set: EvalSet): SetReport {
   const { guidelines } = set.plan;
   return {
-    ...reportOn(set.plan, ballotsOf(set), labelTimes),
+    ...reportOn(set.plan, votesOfSet(set), labelTimes),
     planned: summarisePlan(set.plan),
     guideline: { ...guidelines[guidelines.length - 1], edited: editedGuideline(set) !== undefined },
   };

@@ -8,7 +8,7 @@ import type { Project } from '../../store/project';
 import { backupOf, backupsIn, copyWhole, filesBelow, isLog, type SetPlace } from './backup';
 import { isPlanned, loadSet } from './eval-set';
 import { setsFolder } from './set-folder';
-import { sharesIn } from './share';
+import { assignmentsIn } from './assignment';
 import { restoreVotes } from './vote-file';
 
 /** For each set's name, the id of its newest backup. */
@@ -34,7 +34,7 @@ export function restoreFolder(place: SetPlace): RestoredSet {
 /** The id of the set that stands in a folder, unless the files that say it are lost. */
 function idIn(folder: string): string | undefined {
   try {
-    return isPlanned(folder) ? loadSet(folder).plan.set.id : sharesIn(folder).at(0)?.brief.set.id;
+    return isPlanned(folder) ? loadSet(folder).plan.set.id : assignmentsIn(folder).at(0)?.brief.set.id;
   } catch {
     return undefined;
   }

@@ -11,18 +11,18 @@ import { writeOutput } from '../../platform/output';
 import { eventsIn } from '../labels/event-files';
 import { voteFileOf, type EvalSet } from './eval-set';
 import { checkOutside, packEntries } from './set-folder';
-import { ownVoteFile, type Share } from './share';
+import { ownVoteFile, type Assignment } from './assignment';
 import { appendVotes, pathOf, readVotes, requireSetOf, voteLines } from './vote-file';
 
 /** For each annotator, the number of steps in each of their rollouts. */
 type Assigned = ReadonlyMap<string, ReadonlyMap<RolloutId, number>>;
 
 /** Writes all of an annotator's labels so far, and returns how many events that is. */
-export async function writeReturn(share: Share, out: string, force: boolean): Promise<number> {
-  checkOutside(share.folder, out);
-  const events = [...readVotes(ownVoteFile(share)).values()].flat();
-  if (events.length === 0) throw new UserError(`${share.brief.annotator} has given no label yet.`);
-  await writeOutput(out, voteLines(events), { inputs: [pathOf(ownVoteFile(share))], force });
+export async function writeReturn(assignment: Assignment, out: string, force: boolean): Promise<number> {
+  checkOutside(assignment.folder, out);
+  const events = [...readVotes(ownVoteFile(assignment)).values()].flat();
+  if (events.length === 0) throw new UserError(`${assignment.brief.annotator} has given no label yet.`);
+  await writeOutput(out, voteLines(events), { inputs: [pathOf(ownVoteFile(assignment))], force });
   return events.length;
 }
 

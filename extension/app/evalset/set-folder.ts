@@ -19,7 +19,7 @@ export const layout = {
   annotators: 'annotators',
   images: 'images',
   rollouts: (set: string): string => `${set}.rollouts.jsonl`,
-  share: (annotator: string): string => `annotators/${annotator}.jsonl`,
+  assignment: (annotator: string): string => `annotators/${annotator}.jsonl`,
   brief: (annotator: string): string => `annotators/${annotator}.json`,
   /** The latest version of the guideline that the annotator has opened. */
   guidelineRead: (annotator: string): string => `annotators/${annotator}.read`,

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { acceptMajorities, decideSteps, stepsOf, undoMajorities } from '../../app/evalset/adjudication';
-import { ballotsOf, setNamed, splitNamed, type EvalSet } from '../../app/evalset/eval-set';
+import { votesOfSet, setNamed, splitNamed, type EvalSet } from '../../app/evalset/eval-set';
 import { exportSet, frozenRollouts } from '../../app/evalset/export';
 import { agreementOfFiles } from '../../app/evalset/file-agreement';
 import { listSets } from '../../app/evalset/listing';
@@ -11,7 +11,7 @@ import { setReport } from '../../app/evalset/report';
 import { restoreSet } from '../../app/evalset/restoring';
 import { importReturns, writeReturn } from '../../app/evalset/returns';
 import { layout } from '../../app/evalset/set-folder';
-import { shareAt, sharePath } from '../../app/evalset/share';
+import { assignmentAt, assignmentPath } from '../../app/evalset/assignment';
 import { UserError } from '../../domain/errors';
 import { auditRows } from '../../domain/evalset/audit';
 import {
@@ -98,10 +98,12 @@ export async function unpack(
   file: string,
   flags: CommonOptions,
 ): Promise<void> {
-  const share = await (await import('../../app/evalset/unpacking')).openPack(workbench.project, file, job);
-  const { set, annotator } = share.brief;
-  const text = `Unpacked the share of ${annotator} in ${set.name}. Run "PRM Lens: Open Eval Set…" to label it.`;
-  print(flags, { set: set.name, annotator, path: sharePath(share) }, text);
+  const assignment = await (
+    await import('../../app/evalset/unpacking')
+  ).openPack(workbench.project, file, job);
+  const { set, annotator } = assignment.brief;
+  const text = `Unpacked the assignment of ${annotator} in ${set.name}. Run "PRM Lens: Open Eval Set…" to label it.`;
+  print(flags, { set: set.name, annotator, path: assignmentPath(assignment) }, text);
 }
 
 export async function returnLabels(
@@ -114,7 +116,7 @@ export async function returnLabels(
   const fitting = shares.filter(({ annotator }) => annotator === (flags.annotator?.normalize() ?? annotator));
   if (fitting.length !== 1)
     throw new UserError(`Pass --annotator with one of: ${shares.map((each) => each.annotator).join(', ')}.`);
-  const events = await writeReturn(shareAt([fitting[0].path]), flags.out, flags.force);
+  const events = await writeReturn(assignmentAt([fitting[0].path]), flags.out, flags.force);
   print(flags, { events }, `Wrote ${plural(events, 'label event')} to ${flags.out}.`);
 }
 
@@ -175,7 +177,7 @@ export function audit(
     const sent = `Sent ${splitName} back. Unless you share a folder, give ${split.annotator} a new pack, which holds the notes.`;
     return print(flags, verdict, verdict.accepted ? `Accepted ${splitName}.` : sent);
   }
-  const votes = votesBy(ballotsOf(set), split.annotator);
+  const votes = votesBy(votesOfSet(set), split.annotator);
   const rows = auditRows(set.plan, split);
   const steps = listed(
     set,

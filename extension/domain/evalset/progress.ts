@@ -12,16 +12,19 @@ import {
   majorityOf,
   settle,
   stepStates,
-  type Ballots,
+  type SetVotes,
 } from './settlement';
 import { marksIn, secondsPerStep, workOn, type Votes } from './votes';
 
-export function votesBy({ annotators }: Ballots, annotator: string): Votes {
+export function votesBy({ annotators }: SetVotes, annotator: string): Votes {
   return annotators.get(annotator) ?? new Map();
 }
 
 /** The lead's latest label from any tab, as in the export, and else the answer in the file of gold items. */
-export function goldAnswers({ id, steps, answers }: PlannedRollout, { lead }: Ballots): (StepLabel | null)[] {
+export function goldAnswers(
+  { id, steps, answers }: PlannedRollout,
+  { lead }: SetVotes,
+): (StepLabel | null)[] {
   const decided = leadLabels(lead, id);
   return Array.from({ length: steps }, (_, step) => decided.get(step) ?? answers?.[step] ?? null);
 }
@@ -34,12 +37,12 @@ function compare(pairs: (StepLabel | null)[][][]): { right: number; of: number }
   return { right: alike.filter(Boolean).length, of: alike.length };
 }
 
-function progressOf(plan: Plan, ballots: Ballots, annotator: string, times: number[]): AnnotatorProgress {
+function progressOf(plan: Plan, setVotes: SetVotes, annotator: string, times: number[]): AnnotatorProgress {
   const work = rowsOf(plan, annotator).map((row) => ({
     rollout: plan.rollouts[row],
-    ...workOn(votesBy(ballots, annotator), plan.rollouts[row], annotator),
+    ...workOn(votesBy(setVotes, annotator), plan.rollouts[row], annotator),
   }));
-  const gold = work.filter(({ rollout }) => rollout.gold && !leadSkip(ballots.lead, rollout.id));
+  const gold = work.filter(({ rollout }) => rollout.gold && !leadSkip(setVotes.lead, rollout.id));
   return {
     annotator,
     rollouts: work.length,
@@ -47,7 +50,7 @@ function progressOf(plan: Plan, ballots: Ballots, annotator: string, times: numb
     skipped: work.filter(({ skip }) => skip).length,
     labelledSteps: sumOf(work, ({ labels }) => labels.filter((label) => label !== null).length),
     secondsPerStep: secondsPerStep(times),
-    gold: compare(gold.map(({ rollout, labels }) => [goldAnswers(rollout, ballots), labels])),
+    gold: compare(gold.map(({ rollout, labels }) => [goldAnswers(rollout, setVotes), labels])),
   };
 }
 
@@ -58,14 +61,14 @@ export function auditNotes(plan: Plan, split: Split, lead: Votes): Verdict['step
     .flatMap(({ rollout, step, note }) => (note && step !== null ? [{ rollout, step, note }] : []));
 }
 
-function splitReport(plan: Plan, ballots: Ballots, split: Split): SplitReport {
+function splitReport(plan: Plan, setVotes: SetVotes, split: Split): SplitReport {
   const { annotator, rows, verdicts } = split;
-  const votes = votesBy(ballots, annotator);
+  const votes = votesBy(setVotes, annotator);
   const done = rows.filter((row) => workOn(votes, plan.rollouts[row], annotator).done).length;
   const sample = auditRows(plan, split).map((row) => plan.rollouts[row]);
   const { right, of } = compare(
     sample.map((rollout) => [
-      labelsOf(marksIn(ballots.lead, rollout.id, auditAuthor(split)), auditAuthor(split), rollout.steps),
+      labelsOf(marksIn(setVotes.lead, rollout.id, auditAuthor(split)), auditAuthor(split), rollout.steps),
       workOn(votes, rollout, annotator).labels,
     ]),
   );
@@ -76,19 +79,19 @@ function splitReport(plan: Plan, ballots: Ballots, split: Split): SplitReport {
       rollouts: sample.length,
       steps: sumOf(sample, ({ steps }) => steps),
       differing: of - right,
-      notes: auditNotes(plan, split, ballots.lead).length,
+      notes: auditNotes(plan, split, setVotes.lead).length,
     },
   };
 }
 
 /** From the annotators' own labels: nothing that the lead decides moves it. */
-function agreementIn(plan: Plan, ballots: Ballots): AgreementReport {
+function agreementIn(plan: Plan, setVotes: SetVotes): AgreementReport {
   const { annotators } = plan.options;
   const rated = plan.rollouts
     .filter(({ part }) => part !== 'none')
     .map((rollout) => ({
       ...rollout,
-      votes: annotators.map((name) => workOn(votesBy(ballots, name), rollout, name).labels),
+      votes: annotators.map((name) => workOn(votesBy(setVotes, name), rollout, name).labels),
     }));
   return measureAgreement(annotators, rated);
 }
@@ -96,19 +99,21 @@ function agreementIn(plan: Plan, ballots: Ballots): AgreementReport {
 /** `labelTimes` gives the moments, in milliseconds, at which an annotator gave a label. */
 export function reportOn(
   plan: Plan,
-  ballots: Ballots,
+  setVotes: SetVotes,
   labelTimes: (votes: Votes) => number[],
 ): Omit<SetReport, 'guideline' | 'planned'> {
   const { annotators } = plan.options;
-  const settled = settle(plan, ballots).filter((_, row) => plan.rollouts[row].part !== 'none');
+  const settled = settle(plan, setVotes).filter((_, row) => plan.rollouts[row].part !== 'none');
   const byState = groupBy(settled.flat(), ({ state }) => state);
-  const gold = plan.rollouts.filter((rollout) => rollout.gold && !leadSkip(ballots.lead, rollout.id));
+  const gold = plan.rollouts.filter((rollout) => rollout.gold && !leadSkip(setVotes.lead, rollout.id));
   return {
     name: plan.set.name,
     rollouts: settled.length,
-    annotators: annotators.map((name) => progressOf(plan, ballots, name, labelTimes(votesBy(ballots, name)))),
-    splits: plan.splits.map((split) => splitReport(plan, ballots, split)),
-    agreement: agreementIn(plan, ballots),
+    annotators: annotators.map((name) =>
+      progressOf(plan, setVotes, name, labelTimes(votesBy(setVotes, name))),
+    ),
+    splits: plan.splits.map((split) => splitReport(plan, setVotes, split)),
+    agreement: agreementIn(plan, setVotes),
     steps: Object.fromEntries(
       stepStates.map((state) => [state, byState.get(state)?.length ?? 0]),
     ) as SetReport['steps'],
@@ -116,15 +121,15 @@ export function reportOn(
     ready: settled.filter(finalLabels).length,
     gold: {
       rollouts: gold.length,
-      unanswered: gold.filter((each) => !each.answers && goldAnswers(each, ballots).includes(null)).length,
+      unanswered: gold.filter((each) => !each.answers && goldAnswers(each, setVotes).includes(null)).length,
     },
     leadSkips: plan.rollouts.flatMap(({ id, part }, row) => {
-      const reason = part !== 'none' && leadSkip(ballots.lead, id);
+      const reason = part !== 'none' && leadSkip(setVotes.lead, id);
       return reason ? [{ row, reason }] : [];
     }),
     skips: annotators.flatMap((annotator) =>
       rowsOf(plan, annotator).flatMap((row, at) => {
-        const { skip } = workOn(votesBy(ballots, annotator), plan.rollouts[row], annotator);
+        const { skip } = workOn(votesBy(setVotes, annotator), plan.rollouts[row], annotator);
         return skip ? [{ row, annotator, number: at + 1, reason: skip }] : [];
       }),
     ),

@@ -66,7 +66,7 @@ export interface SetReport {
 }
 
 /** What an annotator is shown of their own work. */
-export interface ShareProgress {
+export interface AssignmentProgress {
   set: string;
   annotator: string;
   path: string;

@@ -7,7 +7,7 @@ import { latestMarks, marksIn, workOn, type Votes } from './votes';
 /** The authors of the lead's marks. Each audit is an author too. */
 export const leadAuthors = { gold: 'gold', adjudication: 'adjudication', majority: 'majority' } as const;
 
-export interface Ballots {
+export interface SetVotes {
   annotators: ReadonlyMap<string, Votes>;
   lead: Votes;
 }
@@ -81,7 +81,7 @@ export function isOpen({ state, label }: SettledStep): boolean {
   return label === undefined && state !== 'skipped';
 }
 
-/** The lead's latest word on each step, from whichever desk. */
+/** The lead's latest word on each step, from whichever task. */
 export function leadLabels(lead: Votes, id: RolloutId): Map<number | null, StepLabel | null> {
   const authors = new Set(ownEvents(lead, id).map((event) => event.annotator));
   const marks = [...authors].flatMap((author) => marksIn(lead, id, author));
@@ -90,7 +90,7 @@ export function leadLabels(lead: Votes, id: RolloutId): Map<number | null, StepL
 }
 
 /** The steps of each of the plan's rollouts. */
-export function settle(plan: Plan, { annotators, lead }: Ballots): SettledStep[][] {
+export function settle(plan: Plan, { annotators, lead }: SetVotes): SettledStep[][] {
   const holders = groupBy(
     plan.splits.flatMap((split) => split.rows.map((row) => ({ row, split }))),
     ({ row }) => row,

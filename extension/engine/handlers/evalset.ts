@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import type { LiveDataset } from '../../app/browse/live-dataset';
 import { openDataset, type Dataset } from '../../app/dataset';
 import { acceptMajorities, undoMajorities } from '../../app/evalset/adjudication';
-import { revertBallot } from '../../app/evalset/ballot-box';
-import { deskAt, deskView, editAtDesk, stepsToDo } from '../../app/evalset/desks';
+import { revertVotes } from '../../app/evalset/voting';
+import { taskAt, taskView, editInTask, stepsToDo } from '../../app/evalset/tasks';
 import { isPlanned, setAt } from '../../app/evalset/eval-set';
 import { exportSet } from '../../app/evalset/export';
 import { listSets, revisionAt, setNodes } from '../../app/evalset/listing';
@@ -15,7 +15,13 @@ import { setReport } from '../../app/evalset/report';
 import { backedUpSets, restoreSet } from '../../app/evalset/restoring';
 import { importReturns, writeReturn } from '../../app/evalset/returns';
 import { layout } from '../../app/evalset/set-folder';
-import { guidelineRead, markGuidelineRead, shareAt, sharePath, shareProgress } from '../../app/evalset/share';
+import {
+  guidelineRead,
+  markGuidelineRead,
+  assignmentAt,
+  assignmentPath,
+  assignmentProgress,
+} from '../../app/evalset/assignment';
 import { datasetName } from '../../domain/wording';
 import type { evalsetCalls, PlanInput } from '../../protocol/calls/evalset';
 import type { CallContext, EngineFeature } from '../feature';
@@ -64,16 +70,16 @@ export const evalsetFeature: EngineFeature<typeof evalsetCalls> = {
 
     'evalset.revision': (_, { live }) => revisionAt(live.paths),
     'evalset.report': (_, { live }) => setReport(setAt(live.paths)),
-    'evalset.share'(_, { live }) {
-      const share = shareAt(live.paths);
+    'evalset.assignment'(_, { live }) {
+      const assignment = assignmentAt(live.paths);
       return {
-        ...shareProgress(share),
-        packed: !isPlanned(share.folder),
-        guidelineRead: guidelineRead(share),
+        ...assignmentProgress(assignment),
+        packed: !isPlanned(assignment.folder),
+        guidelineRead: guidelineRead(assignment),
       };
     },
     'evalset.readGuideline': ({ version }, context) =>
-      changing(context, markGuidelineRead(shareAt(context.live.paths), version)),
+      changing(context, markGuidelineRead(assignmentAt(context.live.paths), version)),
     'evalset.judge': async ({ split, ...verdict }, context) =>
       void (await changing(context, judgeSplit(setAt(context.live.paths), split, verdict))),
     'evalset.acceptMajorities': (_, context) =>
@@ -82,20 +88,20 @@ export const evalsetFeature: EngineFeature<typeof evalsetCalls> = {
     'evalset.publishGuideline': async (_, context) =>
       void (await changing(context, publishGuideline(setAt(context.live.paths)))),
 
-    'evalset.stops'({ desk }, { live }) {
-      const { stops, rollouts } = deskAt(live, desk);
-      return stops().map((stop) => ({ ...stop, id: rollouts[stop.row].id }));
+    'evalset.items'({ task }, { live }) {
+      const { items, rollouts } = taskAt(live, task);
+      return items().map((item) => ({ ...item, id: rollouts[item.row].id }));
     },
-    'evalset.todo': ({ desk }, { live }) => stepsToDo(deskAt(live, desk)),
-    'evalset.view': async ({ desk, row }, { live, dataset }) =>
-      deskView(await dataset(), deskAt(live, desk), row),
-    'evalset.edit'({ desk, rollout, edits }, { live, workbench }) {
-      const marks = editAtDesk(deskAt(live, desk), rollout, edits);
+    'evalset.todo': ({ task }, { live }) => stepsToDo(taskAt(live, task)),
+    'evalset.view': async ({ task, row }, { live, dataset }) =>
+      taskView(await dataset(), taskAt(live, task), row),
+    'evalset.edit'({ task, rollout, edits }, { live, workbench }) {
+      const marks = editInTask(taskAt(live, task), rollout, edits);
       workbench.notify('labels');
       return marks;
     },
-    'evalset.revert'({ desk, direction }, { live, workbench }) {
-      const reverted = revertBallot(deskAt(live, desk).box, direction);
+    'evalset.revert'({ task, direction }, { live, workbench }) {
+      const reverted = revertVotes(taskAt(live, task).voter, direction);
       workbench.notify('labels');
       return reverted;
     },
@@ -105,11 +111,11 @@ export const evalsetFeature: EngineFeature<typeof evalsetCalls> = {
       changing(context, writePacks(setAt([path]), { out, force: true }, context.job)),
     async 'evalset.openPack'({ pack }, context) {
       const { openPack } = await import('../../app/evalset/unpacking');
-      return sharePath(await changing(context, openPack(context.workbench.project, pack, context.job)));
+      return assignmentPath(await changing(context, openPack(context.workbench.project, pack, context.job)));
     },
     async 'evalset.writeReturn'({ path, out }) {
-      await writeReturn(shareAt([path]), out, true);
-      return shareProgress(shareAt([path]));
+      await writeReturn(assignmentAt([path]), out, true);
+      return assignmentProgress(assignmentAt([path]));
     },
     'evalset.import': ({ path, files }, context) =>
       changing(context, importReturns(setAt([path]), files, context.job)),

@@ -7,7 +7,7 @@ import type {
   PlanSummary,
   RestoredSet,
   SetReport,
-  ShareProgress,
+  AssignmentProgress,
 } from '../../domain/evalset/reports';
 import type { LabelEvent } from '../../domain/marks';
 import type { RolloutId, StepLabel } from '../../domain/rollout';
@@ -16,30 +16,30 @@ import type { RolloutView } from '../views';
 import { markEditsSchema } from './labels';
 import { noParams, rolloutIdSchema } from './workspace';
 
-/** `share` is an annotator's. The others are the lead's. */
-const desk = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['share', 'gold', 'disputed', 'open', 'all']) }),
+/** `assignment` is an annotator's. The others are the lead's. */
+const task = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['assignment', 'gold', 'disputed', 'open', 'all']) }),
   z.object({ kind: z.literal('audit'), split: z.string() }),
 ]);
-export type DeskName = z.output<typeof desk>;
+export type TaskName = z.output<typeof task>;
 
-export interface DeskStop {
+export interface TaskItem {
   row: number;
   id: RolloutId;
-  /** Set where the desk goes from step to step. */
+  /** Set where the task goes from step to step. */
   step?: number;
 }
 
 export interface StepRemarks {
   /** In an order that says nothing of who gave them. */
   votes?: { label: StepLabel | null; note?: string }[];
-  /** What the lead gave at another desk. */
+  /** What the lead gave in another task. */
   decided?: StepLabel;
   /** The lead's note to the annotator. */
   note?: string;
 }
 
-export interface DeskView extends RolloutView {
+export interface TaskView extends RolloutView {
   remarks: StepRemarks[];
   /** Why annotators skipped the rollout. */
   skips: string[];
@@ -74,7 +74,7 @@ export const evalsetCalls = {
   /** Changes when anyone writes to the set's folder. A view polls it, and passes it on to ask anew. */
   'evalset.revision': call<string>()('blind-view', noParams),
   'evalset.report': call<SetReport>()('view', z.object({ revision: z.string().optional() })),
-  'evalset.share': call<ShareProgress & { packed: boolean; guidelineRead: number }>()(
+  'evalset.assignment': call<AssignmentProgress & { packed: boolean; guidelineRead: number }>()(
     'blind-view',
     z.object({ revision: z.string().optional() }),
   ),
@@ -84,22 +84,22 @@ export const evalsetCalls = {
   'evalset.undoMajorities': call<number>()('view', noParams),
   'evalset.publishGuideline': call()('view', noParams),
 
-  'evalset.stops': call<DeskStop[]>()('blind-view', z.object({ desk })),
-  /** For each row, the steps that still wait for a label at this desk. */
-  'evalset.todo': call<Record<number, number[]>>()('blind-view', z.object({ desk })),
-  'evalset.view': call<DeskView>()('blind-view', z.object({ desk, row })),
+  'evalset.items': call<TaskItem[]>()('blind-view', z.object({ task })),
+  /** For each row, the steps that still wait for a label in this task. */
+  'evalset.todo': call<Record<number, number[]>>()('blind-view', z.object({ task })),
+  'evalset.view': call<TaskView>()('blind-view', z.object({ task, row })),
   'evalset.edit': call<LabelEvent[]>()(
     'blind-view',
-    z.object({ desk, rollout: rolloutIdSchema, edits: markEditsSchema }),
+    z.object({ task, rollout: rolloutIdSchema, edits: markEditsSchema }),
   ),
   'evalset.revert': call<{ rollout: RolloutId; step: number | null } | undefined>()(
     'blind-view',
-    z.object({ desk, direction: z.enum(['undo', 'redo']) }),
+    z.object({ task, direction: z.enum(['undo', 'redo']) }),
   ),
 
   'evalset.writePacks': call<string[]>()('host', z.object({ path, out: path })),
   'evalset.openPack': call<string>()('host', z.object({ pack: path })),
-  'evalset.writeReturn': call<ShareProgress>()('host', z.object({ path, out: path })),
+  'evalset.writeReturn': call<AssignmentProgress>()('host', z.object({ path, out: path })),
   'evalset.import': call<Imported>()('host', z.object({ path, files: z.array(path) })),
   /** The names of the sets that have a backup. */
   'evalset.backups': call<string[]>()('host', noParams),

@@ -26,10 +26,10 @@ const sideBarNode = z.object({ open: z.object({ paths: z.array(z.string()) }) })
 function choicesIn({ name, path, shares }: SetListing): Choice[] {
   return [
     ...(path ? [{ label: name, description: 'as its lead', path }] : []),
-    ...shares.map((share) => ({
-      label: `${name}: ${share.annotator}`,
+    ...shares.map((assignment) => ({
+      label: `${name}: ${assignment.annotator}`,
       description: 'to label',
-      path: share.path,
+      path: assignment.path,
     })),
   ];
 }

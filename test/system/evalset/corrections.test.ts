@@ -19,8 +19,8 @@ async function exported(set: PlannedSet) {
 
 const judge = (set: PlannedSet, split: string, accepted: boolean, note = '') =>
   set.lead.view('evalset.judge', { split, accepted, note });
-const leadEdit = (set: PlannedSet, desk: object, rollout: string, ...edits: object[]) =>
-  set.lead.view('evalset.edit', { desk, rollout, edits });
+const leadEdit = (set: PlannedSet, task: object, rollout: string, ...edits: object[]) =>
+  set.lead.view('evalset.edit', { task, rollout, edits });
 
 /** One positive and two negative votes on each first step. */
 async function disputedSet() {
@@ -103,13 +103,13 @@ test('a corrected gold answer moves the accuracy as it moves the export', async 
 test('audit notes survive a double click and a second sending back', async () => {
   const set = await plannedSet();
   await set.annotator('annotator-a').labelAll();
-  const desk = { kind: 'audit', split: 'annotator-a/1' };
-  const [{ id }] = await set.lead.view('evalset.stops', { desk });
-  await leadEdit(set, desk, id, { step: 1, note: 'The bar reads 41.' });
-  await Promise.all([1, 2].map(() => judge(set, desk.split, false, 'Look closer.')));
+  const task = { kind: 'audit', split: 'annotator-a/1' };
+  const [{ id }] = await set.lead.view('evalset.items', { task });
+  await leadEdit(set, task, id, { step: 1, note: 'The bar reads 41.' });
+  await Promise.all([1, 2].map(() => judge(set, task.split, false, 'Look closer.')));
   expect(set.plan().splits[0].verdicts).toHaveLength(1);
-  await judge(set, desk.split, false, 'Mind the units.');
-  expect((await set.annotator('annotator-a').view('evalset.share')).splits[0].verdict).toMatchObject({
+  await judge(set, task.split, false, 'Mind the units.');
+  expect((await set.annotator('annotator-a').view('evalset.assignment')).splits[0].verdict).toMatchObject({
     note: 'Look closer.\nMind the units.',
     stepNotes: [{ rollout: id, step: 1, note: 'The bar reads 41.' }],
   });
@@ -117,8 +117,8 @@ test('audit notes survive a double click and a second sending back', async () =>
 
 test('a split is not accepted on a sample without votes', async () => {
   const set = await plannedSet();
-  const [{ id: sampled }] = await set.lead.view('evalset.stops', {
-    desk: { kind: 'audit', split: 'annotator-a/1' },
+  const [{ id: sampled }] = await set.lead.view('evalset.items', {
+    task: { kind: 'audit', split: 'annotator-a/1' },
   });
   const { edit, views } = set.annotator('annotator-a');
   await edit((await views()).find(({ id }) => id !== sampled).id, { step: 0, label: 1 });
@@ -131,7 +131,7 @@ test('an annotator is told of a revised guideline until they have opened it', as
   const set = await plannedSet();
   writeFileSync(join(set.folder, 'guideline.md'), 'Be strict.');
   await set.lead.view('evalset.publishGuideline');
-  const reopened = () => set.annotator('annotator-a').view('evalset.share');
+  const reopened = () => set.annotator('annotator-a').view('evalset.assignment');
   expect(await reopened()).toMatchObject({ guideline: { version: 2 }, guidelineRead: 1 });
   await set.annotator('annotator-a').view('evalset.readGuideline', { version: 2 });
   expect(await reopened()).toMatchObject({ guidelineRead: 2 });
@@ -139,12 +139,12 @@ test('an annotator is told of a revised guideline until they have opened it', as
 
 test("an audit gives the annotator's own number for each rollout", async () => {
   const set = await plannedSet();
-  const desk = { kind: 'audit', split: 'annotator-a/1' };
-  const [{ id, row }] = await set.lead.view('evalset.stops', { desk });
+  const task = { kind: 'audit', split: 'annotator-a/1' };
+  const [{ id, row }] = await set.lead.view('evalset.items', { task });
   const theirs = (await set.annotator('annotator-a').views()).find((view) => view.id === id);
-  const { title } = await set.lead.view('evalset.view', { desk, row });
+  const { title } = await set.lead.view('evalset.view', { task, row });
   expect(title).toContain(`${theirs.title.replace('Rollout ', '')} for annotator-a`);
-  const { steps } = await succeed(set.root, 'evalset', 'audit', 'bench', desk.split);
+  const { steps } = await succeed(set.root, 'evalset', 'audit', 'bench', task.split);
   expect(steps[0].annotatorsNumber).toBe(theirs.row + 1);
 });
 

@@ -44,7 +44,7 @@ async function setWithSecrets(secret: 1 | -1) {
   for (const { id } of await other.views()) {
     await other.edit(id, { step: 0, note: 'secret doubt' });
     const edits = [{ step: 1, label: secret, note: 'secret decision' }];
-    await set.lead.view('evalset.edit', { desk: { kind: 'all' }, rollout: id, edits });
+    await set.lead.view('evalset.edit', { task: { kind: 'all' }, rollout: id, edits });
   }
   return set;
 }
@@ -71,25 +71,25 @@ test('a pack holds no hidden value, and is the same whatever the hidden values a
 
 test("on a shared folder, no answer to an annotator's page holds a hidden value", async () => {
   const { annotator, plan } = await setWithSecrets(-1);
-  const { view, desk, views, edit } = annotator('annotator-a');
+  const { view, task, views, edit } = annotator('annotator-a');
   const heard = await views();
   for (const { id } of [...heard]) heard.push(await edit(id, { step: 0, label: 1 }));
   for (const name of [
     'dataset.summary',
-    'evalset.share',
+    'evalset.assignment',
     'evalset.revision',
-    'evalset.stops',
+    'evalset.items',
     'evalset.todo',
   ])
-    heard.push(await view(name, { desk }));
-  heard.push(await view('evalset.revert', { desk, direction: 'undo' }), await views());
+    heard.push(await view(name, { task }));
+  heard.push(await view('evalset.revert', { task, direction: 'undo' }), await views());
   expect(JSON.stringify(heard)).not.toMatch(hidden);
   expect(JSON.stringify(heard)).not.toContain('"label":-1');
   expect(heard[0].annotator).toBe('annotator-a');
 
   const rollout = plan().rollouts[0].id;
-  const asLead = { desk: { kind: 'all' }, row: 0, rollout, edits: [{ step: 0, label: 1 }] };
-  for (const name of ['report', 'stops', 'todo', 'view', 'edit', 'acceptMajorities'])
+  const asLead = { task: { kind: 'all' }, row: 0, rollout, edits: [{ step: 0, label: 1 }] };
+  for (const name of ['report', 'items', 'todo', 'view', 'edit', 'acceptMajorities'])
     await expect(view(`evalset.${name}`, asLead)).rejects.toThrow("not the lead's copy");
 });
 
@@ -122,7 +122,7 @@ test('returns merge in any order, and opening a pack again keeps every label', a
   writeFileSync(join(set.folder, 'guideline.md'), 'Be strict.');
   const secondPack = await packOf(set);
   for (const pack of [secondPack, firstPack]) await opened(pack, annotator.laptop);
-  expect((await annotator.view('evalset.share')).guideline).toEqual({ version: 2, text: 'Be strict.' });
+  expect((await annotator.view('evalset.assignment')).guideline).toEqual({ version: 2, text: 'Be strict.' });
   expect(await labelsAt(annotator)).toEqual(expected);
   expect(await labelsAt(await opened(secondPack))).toEqual(expected);
 });

@@ -92,5 +92,5 @@ test("an annotator's lost labels come back when they open their pack again", asy
   rmSync(join(laptop, '.prm-lens/eval-sets'), { recursive: true });
   expect(existsSync(path)).toBe(false);
   await succeed(laptop, 'evalset', 'unpack', packs[0]);
-  expect(await annotatorAt(laptop, path).view('evalset.share')).toMatchObject({ done: 8 });
+  expect(await annotatorAt(laptop, path).view('evalset.assignment')).toMatchObject({ done: 8 });
 });

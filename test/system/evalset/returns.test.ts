@@ -20,7 +20,10 @@ test('the command line hands out, collects and reports, and a break does not cou
     'annotator-b',
   );
   const annotator = annotatorAt(laptop, (await succeed(laptop, 'evalset', 'unpack', ...packs)).path);
-  expect((await annotator.view('evalset.share')).guideline).toEqual({ version: 2, text: 'Be strict.\n' });
+  expect((await annotator.view('evalset.assignment')).guideline).toEqual({
+    version: 2,
+    text: 'Be strict.\n',
+  });
   await annotator.labelAll();
   const out = join(laptop, 'labels.jsonl');
   await succeed(laptop, 'evalset', 'return', 'bench', '--out', out);
@@ -39,7 +42,7 @@ test('the command line hands out, collects and reports, and a break does not cou
 
 test("undo and redo append to the annotator's file", async () => {
   const set = await plannedSet();
-  const { view, desk, edit, views } = set.annotator('annotator-a');
+  const { view, task, edit, views } = set.annotator('annotator-a');
   const [{ id }] = await views();
   const labelNow = async () => (await set.annotator('annotator-a').views())[0].marks.at(0)?.label;
   for (const label of [1, -1]) await edit(id, { step: 0, label });
@@ -48,7 +51,7 @@ test("undo and redo append to the annotator's file", async () => {
     ['undo', undefined],
     ['redo', 1],
   ]) {
-    expect(await view('evalset.revert', { desk, direction })).toEqual({ rollout: id, step: 0 });
+    expect(await view('evalset.revert', { task, direction })).toEqual({ rollout: id, step: 0 });
     expect(await labelNow()).toBe(label);
   }
   const stored = parseJsonLines(readFileSync(join(set.folder, 'votes/annotator-a.jsonl'), 'utf8'));

@@ -18,7 +18,7 @@ test('disputes block the export until each is settled, and a majority never sett
   for (const name of names) await set.annotator(name).labelAll((step) => votes[name][step]);
   const before = await set.report();
   expect(before).toMatchObject({ steps: { agreed: 4, disputed: 8, unlabelled: 0 }, ties: 4, ready: 0 });
-  const shown = await set.lead.view('evalset.view', { desk: { kind: 'disputed' }, row: 0 });
+  const shown = await set.lead.view('evalset.view', { task: { kind: 'disputed' }, row: 0 });
   expect(shown.remarks[1].votes).toEqual([{ label: 0 }, { label: -1 }, { label: -1 }]);
 
   const blocked = await runCli(['evalset', 'export', 'bench', '--out', 'out'], { cwd: set.root });
@@ -50,7 +50,7 @@ test('a missing vote is waited for, a skip is not, and gold accuracy counts the 
   await b.labelAll((step, { id }) => (id === other ? undefined : step === 0 ? -1 : 1));
   await b.edit(plain, { step: null, skip: 'unreadable' });
   const edits = [1, 1, -1].map((label, step) => ({ step, label }));
-  await set.lead.view('evalset.edit', { desk: { kind: 'gold' }, rollout: gold, edits });
+  await set.lead.view('evalset.edit', { task: { kind: 'gold' }, rollout: gold, edits });
   expect(await set.report()).toMatchObject({
     annotators: [
       { done: 4, skipped: 0, gold: { right: 2, of: 3 } },
@@ -68,21 +68,21 @@ test('an audit draws a tenth, and a split that went back is held until it is acc
   const set = await plannedSet({ size: 80, splitSize: 40, annotators: ['a'], overlap: 1 }, root);
   const annotator = set.annotator('a');
   await annotator.labelAll();
-  const desk = { kind: 'audit', split: 'a/2' };
-  const sample = await set.lead.view('evalset.stops', { desk });
+  const task = { kind: 'audit', split: 'a/2' };
+  const sample = await set.lead.view('evalset.items', { task });
   expect(sample).toHaveLength(4);
   expect(set.plan().splits[1].rows).toEqual(expect.arrayContaining(sample.map(({ row }) => row)));
   const judge = (accepted: boolean) => set.lead.view('evalset.judge', { split: 'a/2', accepted, note: '' });
   await expect(judge(false)).rejects.toThrow('Write a note');
   const edits = [{ step: 1, label: -1, note: 'The bar reads 41.' }];
-  await set.lead.view('evalset.edit', { desk, rollout: sample[0].id, edits });
+  await set.lead.view('evalset.edit', { task, rollout: sample[0].id, edits });
   expect((await set.report()).splits[1].audit).toMatchObject({ steps: 12, differing: 1, notes: 1 });
 
   await succeed(root, 'evalset', 'audit', 'bench', 'a/2', '--send-back', 'Look closer.');
   const states = async () => (await set.report()).splits.map(({ state }) => state);
   expect(await states()).toEqual(['to audit', 'sent back']);
   expect(await set.report()).toMatchObject({ ready: 40, steps: { 'sent back': 119, decided: 1 } });
-  expect(await set.lead.view('evalset.stops', { desk })).not.toEqual(sample);
+  expect(await set.lead.view('evalset.items', { task })).not.toEqual(sample);
   const { packs } = await succeed(root, 'evalset', 'pack', 'bench', '--out', 'packs');
   const files = await unzip(join(root, packs[0]));
   expect(JSON.parse(files['pack.json'].toString()).splits[1].verdict).toMatchObject({

@@ -1,23 +1,23 @@
 import { useEffect, type ReactElement, type ReactNode } from 'react';
-import type { ShareProgress } from '../../../extension/domain/evalset/reports';
+import type { AssignmentProgress } from '../../../extension/domain/evalset/reports';
 import { formatCount, plural } from '../../../extension/domain/wording';
 import { runCommand } from '../../host/client';
 import { useAction, useCall } from '../../host/queries';
 import { Button, Icon, LinkButton } from '../../ui/controls';
 import { Banner } from '../../ui/layout';
-import { DeskFrame, KeyButton } from './desk-frame';
-import { useSetDesk, type SetDesk } from './use-set-desk';
+import { TaskFrame, KeyButton } from './task-frame';
+import { useTask, type OpenTask } from './use-task';
 
-const shareDesk = { kind: 'share' } as const;
+const assignmentTask = { kind: 'assignment' } as const;
 
-function SentBack({ at, splits }: { at: SetDesk; splits: ShareProgress['splits'] }): ReactElement[] {
-  const positionOf = (id: string): number => at.stops?.findIndex((stop) => stop.id === id) ?? -1;
+function SentBack({ at, splits }: { at: OpenTask; splits: AssignmentProgress['splits'] }): ReactElement[] {
+  const positionOf = (id: string): number => at.items?.findIndex((item) => item.id === id) ?? -1;
   return splits.flatMap(({ verdict, start, rollouts }, index) =>
     verdict && !verdict.accepted ? (
       <Banner key={index} kind="warning">
         <strong>
           The lead sent back split {index + 1},{' '}
-          <LinkButton onClick={() => at.desk.goTo(start, 0)}>
+          <LinkButton onClick={() => at.controller.goTo(start, 0)}>
             rollouts {formatCount(start + 1)} to {formatCount(start + rollouts)}
           </LinkButton>
           .
@@ -27,7 +27,10 @@ function SentBack({ at, splits }: { at: SetDesk; splits: ShareProgress['splits']
           <span className="noted-steps">
             Notes on
             {verdict.stepNotes.map(({ rollout, step }) => (
-              <LinkButton key={`${rollout} ${step}`} onClick={() => at.desk.goTo(positionOf(rollout), step)}>
+              <LinkButton
+                key={`${rollout} ${step}`}
+                onClick={() => at.controller.goTo(positionOf(rollout), step)}
+              >
                 #{positionOf(rollout) + 1} step {step + 1}
               </LinkButton>
             ))}
@@ -43,10 +46,10 @@ function SentBack({ at, splits }: { at: SetDesk; splits: ShareProgress['splits']
 /** Asks for the guideline to be read: at the start, and when the lead has revised it. */
 function GuidelineAdvice({
   at,
-  share: { done, guideline, guidelineRead },
+  assignment: { done, guideline, guidelineRead },
 }: {
-  at: SetDesk;
-  share: ShareProgress & { guidelineRead: number };
+  at: OpenTask;
+  assignment: AssignmentProgress & { guidelineRead: number };
 }): ReactNode {
   const { mutate: markRead } = useAction('evalset.readGuideline');
   const { version } = guideline;
@@ -71,8 +74,8 @@ function GuidelineAdvice({
   );
 }
 
-function Finished({ share }: { share: ShareProgress & { packed: boolean } }): ReactNode {
-  const { done, rollouts, splits, packed } = share;
+function Finished({ assignment }: { assignment: AssignmentProgress & { packed: boolean } }): ReactNode {
+  const { done, rollouts, splits, packed } = assignment;
   if (done < rollouts || splits.some(({ verdict }) => verdict?.accepted === false)) return null;
   return (
     <Banner kind="info">
@@ -84,31 +87,33 @@ function Finished({ share }: { share: ShareProgress & { packed: boolean } }): Re
 
 /** All that an annotator sees: their own rollouts, their own progress, and what the lead wrote to them. */
 export function AnnotatorView({ revision }: { revision?: string }): ReactElement {
-  const at = useSetDesk(shareDesk);
-  const { data: share } = useCall(
-    'evalset.share',
+  const at = useTask(assignmentTask);
+  const { data: assignment } = useCall(
+    'evalset.assignment',
     { revision },
     { topics: ['labels', 'evalset'], keepPrevious: true },
   );
-  const { desk } = at;
-  useEffect(() => void desk.refresh(), [desk, revision]);
-  const split = share?.splits.findLastIndex(({ start }) => start <= at.state.position) ?? -1;
+  const { controller } = at;
+  useEffect(() => void controller.refresh(), [controller, revision]);
+  const split = assignment?.splits.findLastIndex(({ start }) => start <= at.state.position) ?? -1;
   return (
     <>
       <div className="set-bar">
-        {share && (
+        {assignment && (
           <>
             <strong>
-              <Icon name="account" /> {share.annotator}
+              <Icon name="account" /> {assignment.annotator}
             </strong>
-            <span className="muted ellipsis" title={`Your labels are kept beside ${share.path}`}>
-              {share.set}
-              {share.splits.length > 1 && split >= 0 && ` · split ${split + 1} of ${share.splits.length}`}
+            <span className="muted ellipsis" title={`Your labels are kept beside ${assignment.path}`}>
+              {assignment.set}
+              {assignment.splits.length > 1 &&
+                split >= 0 &&
+                ` · split ${split + 1} of ${assignment.splits.length}`}
             </span>
-            <progress aria-label="Rollouts done" value={share.done} max={share.rollouts} />
+            <progress aria-label="Rollouts done" value={assignment.done} max={assignment.rollouts} />
             <span>
-              {formatCount(share.done)} of {plural(share.rollouts, 'rollout')} done
-              {share.skipped > 0 && ` · ${formatCount(share.skipped)} skipped`}
+              {formatCount(assignment.done)} of {plural(assignment.rollouts, 'rollout')} done
+              {assignment.skipped > 0 && ` · ${formatCount(assignment.skipped)} skipped`}
             </span>
           </>
         )}
@@ -120,18 +125,21 @@ export function AnnotatorView({ revision }: { revision?: string }): ReactElement
           Skip
         </KeyButton>
         <KeyButton at={at} action="guideline">
-          Guideline{share && ` v${share.guideline.version}`}
+          Guideline{assignment && ` v${assignment.guideline.version}`}
         </KeyButton>
-        {share?.packed && (
-          <Button secondary={share.done < share.rollouts} onClick={() => runCommand('returnLabels')}>
+        {assignment?.packed && (
+          <Button
+            secondary={assignment.done < assignment.rollouts}
+            onClick={() => runCommand('returnLabels')}
+          >
             Return Labels…
           </Button>
         )}
       </div>
-      {share && <SentBack at={at} splits={share.splits} />}
-      {share && <GuidelineAdvice at={at} share={share} />}
-      {share && <Finished share={share} />}
-      <DeskFrame at={at} guideline={share?.guideline} />
+      {assignment && <SentBack at={at} splits={assignment.splits} />}
+      {assignment && <GuidelineAdvice at={at} assignment={assignment} />}
+      {assignment && <Finished assignment={assignment} />}
+      <TaskFrame at={at} guideline={assignment?.guideline} />
     </>
   );
 }

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { DeskName } from '../../../extension/protocol/calls/evalset';
+import type { TaskName } from '../../../extension/protocol/calls/evalset';
 import { runCommand } from '../../host/client';
 import { useCall } from '../../host/queries';
 import { useView } from '../../host/view-context';
@@ -7,19 +7,19 @@ import { Button } from '../../ui/controls';
 import { Loaded } from '../../ui/layout';
 import { TabBar } from '../../ui/tab-bar';
 import { AgreementTab } from './agreement-tab';
-import { LeadDesk } from './lead-desk';
+import { LeadTask } from './lead-task';
 
-/** One of the lead's desks, perhaps at a row. Without one, the Agreement tab shows. */
-export type LeadPlace = DeskName & { row?: number };
+/** One of the lead's tasks, perhaps at a row. Without one, the Agreement tab shows. */
+export type LeadPlace = TaskName & { row?: number };
 
-const deskTitles = {
+const taskTitles = {
   ...{ disputed: 'Adjudicate', all: 'Rollouts', open: 'Open Steps' },
-  ...{ gold: 'Gold Answers', audit: 'Audit', share: '' },
+  ...{ gold: 'Gold Answers', audit: 'Audit', assignment: '' },
 };
 
 export function LeadView({ revision, place }: { revision?: string; place?: LeadPlace }): ReactElement {
   const { show } = useView();
-  // Only an audit shows running figures. At the other desks, a new report after each label would slow the keys.
+  // Only an audit shows running figures. In the other tasks, a new report after each label would slow the keys.
   const following = !place || place.kind === 'audit';
   const state = useCall('evalset.report', following ? { revision } : {}, {
     topics: ['evalset'],
@@ -35,7 +35,7 @@ export function LeadView({ revision, place }: { revision?: string; place?: LeadP
         label="Eval set"
         tabs={tabs.map((tab) => ({
           id: tab?.kind ?? '',
-          title: tab ? deskTitles[tab.kind] : 'Agreement',
+          title: tab ? taskTitles[tab.kind] : 'Agreement',
           count: tab?.kind === 'disputed' ? disputed : undefined,
           place: tab,
         }))}
@@ -60,7 +60,7 @@ export function LeadView({ revision, place }: { revision?: string; place?: LeadP
       <Loaded state={state}>
         {(report) =>
           place ? (
-            <LeadDesk
+            <LeadTask
               key={JSON.stringify(place)}
               place={place}
               report={report}

@@ -5,8 +5,8 @@ import type { RolloutId } from '../../domain/rollout';
 import { layout } from './set-folder';
 import { appendVotes, pathOf, readVotes, type VoteFile } from './vote-file';
 
-/** Where one desk's labels go, and under whose name. */
-export interface BallotBox {
+/** Where one task's labels go, and under whose name. */
+export interface Voter {
   file: VoteFile;
   author: string;
   queue: string;
@@ -21,19 +21,19 @@ interface Change {
 
 const histories = new Map<string, Record<'undo' | 'redo', Change[]>>();
 
-function historyOf({ file, author }: BallotBox): Record<'undo' | 'redo', Change[]> {
+function historyOf({ file, author }: Voter): Record<'undo' | 'redo', Change[]> {
   const key = `${pathOf(file)}\n${author}`;
   const history = histories.get(key) ?? { undo: [], redo: [] };
   histories.set(key, history);
   return history;
 }
 
-export function marksAt({ file, author }: BallotBox, rollout: RolloutId): LabelEvent[] {
+export function marksAt({ file, author }: Voter, rollout: RolloutId): LabelEvent[] {
   const marks = (file.name === layout.decisions ? leadMarks : marksIn)(readVotes(file), rollout, author);
   return marks.filter((mark) => !isEmptyMark(mark));
 }
 
-export function castMarks({ file, author }: BallotBox, marks: (Mark & { rollout: RolloutId })[]): void {
+export function saveMarks({ file, author }: Voter, marks: (Mark & { rollout: RolloutId })[]): void {
   appendVotes(file, (votes) =>
     marks.map((mark) => {
       // A new event must win even where this clock is behind the one that stamped the last.
@@ -44,16 +44,16 @@ export function castMarks({ file, author }: BallotBox, marks: (Mark & { rollout:
   );
 }
 
-function apply(box: BallotBox, change: Change, direction: 'undo' | 'redo'): void {
-  castMarks(
-    box,
+function apply(voter: Voter, change: Change, direction: 'undo' | 'redo'): void {
+  saveMarks(
+    voter,
     change[direction].map((mark) => ({ ...mark, rollout: change.rollout })),
   );
 }
 
-export function editBallot(box: BallotBox, rollout: RolloutId, edits: MarkEdit[]): void {
-  const { queue, blind } = box;
-  const marks = marksAt(box, rollout);
+export function editVotes(voter: Voter, rollout: RolloutId, edits: MarkEdit[]): void {
+  const { queue, blind } = voter;
+  const marks = marksAt(voter, rollout);
   const undo = edits.map(
     ({ step }): Mark => marks.find((mark) => mark.step === step) ?? { step, label: null, blind, queue },
   );
@@ -62,18 +62,18 @@ export function editBallot(box: BallotBox, rollout: RolloutId, edits: MarkEdit[]
     undo,
     redo: edits.map((edit, at) => applyEdit(undo[at], edit, { blind, queue })),
   };
-  apply(box, change, 'redo');
-  Object.assign(historyOf(box), { redo: [] }).undo.push(change);
+  apply(voter, change, 'redo');
+  Object.assign(historyOf(voter), { redo: [] }).undo.push(change);
 }
 
-export function revertBallot(
-  box: BallotBox,
+export function revertVotes(
+  voter: Voter,
   direction: 'undo' | 'redo',
 ): { rollout: RolloutId; step: number | null } | undefined {
-  const history = historyOf(box);
+  const history = historyOf(voter);
   const change = history[direction].at(-1);
   if (!change) return undefined;
-  apply(box, change, direction);
+  apply(voter, change, direction);
   history[direction].pop();
   history[direction === 'undo' ? 'redo' : 'undo'].push(change);
   return { rollout: change.rollout, step: change.undo[0].step };

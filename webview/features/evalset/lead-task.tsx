@@ -5,9 +5,9 @@ import { useAction } from '../../host/queries';
 import { Button, LinkButton, TextField } from '../../ui/controls';
 import { Dialog } from '../../ui/dialog';
 import { Banner, Empty, Row } from '../../ui/layout';
-import { DeskFrame, KeyButton } from './desk-frame';
+import { TaskFrame, KeyButton } from './task-frame';
 import type { LeadPlace } from './lead-view';
-import { useSetDesk } from './use-set-desk';
+import { useTask } from './use-task';
 
 const advice = {
   disputed: 'One key settles the step. The votes are kept.',
@@ -15,7 +15,7 @@ const advice = {
   all: 'Your label on any step overrides its votes. A rollout that you skip is not exported.',
   gold: 'Your answers measure the annotators, and settle these steps.',
   audit: 'Correct a step with 1, 2 or 3. The annotator sees only your notes (N).',
-  share: '',
+  assignment: '',
 };
 
 function Judgement({ split, onDone }: { split: SplitReport; onDone: () => void }): ReactElement {
@@ -57,25 +57,25 @@ function Judgement({ split, onDone }: { split: SplitReport; onDone: () => void }
   );
 }
 
-interface LeadDeskProps {
+interface LeadTaskProps {
   place: LeadPlace;
   report: SetReport;
   revision?: string;
   onLeave: () => void;
 }
 
-export function LeadDesk({ place, report, revision, onLeave }: LeadDeskProps): ReactElement {
+export function LeadTask({ place, report, revision, onLeave }: LeadTaskProps): ReactElement {
   const [name] = useState(place);
-  const at = useSetDesk(name, name.row, revision);
+  const at = useTask(name, name.row, revision);
   const split = name.kind === 'audit' ? report.splits.find((each) => each.name === name.split) : undefined;
   const back = <LinkButton onClick={onLeave}>Back to Agreement</LinkButton>;
-  const count = at.stops?.length ?? 0;
+  const count = at.items?.length ?? 0;
   return (
     <>
       <div className="set-bar" hidden={count === 0}>
         <strong>
           {split && `${split.name} · `}
-          {at.stops?.at(0)?.step === undefined ? 'Rollout' : 'Step'} {formatCount(at.state.position + 1)} of{' '}
+          {at.items?.at(0)?.step === undefined ? 'Rollout' : 'Step'} {formatCount(at.state.position + 1)} of{' '}
           {formatCount(count)}
         </strong>
         <span className="muted">
@@ -94,14 +94,14 @@ export function LeadDesk({ place, report, revision, onLeave }: LeadDeskProps): R
           That was the last one.{split && ' Accept the split, or send it back.'}
         </Banner>
       )}
-      <DeskFrame at={at} guideline={report.guideline}>
+      <TaskFrame at={at} guideline={report.guideline}>
         <Empty
           icon="pass"
           title={name.kind === 'disputed' ? 'No step is in dispute' : 'No steps left to label'}
         >
           {back}
         </Empty>
-      </DeskFrame>
+      </TaskFrame>
     </>
   );
 }

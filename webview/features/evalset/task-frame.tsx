@@ -2,7 +2,7 @@ import { useEffect, type ReactElement, type ReactNode } from 'react';
 import type { Guideline } from '../../../extension/domain/evalset/plan';
 import type { KeyAction } from '../../../extension/domain/keys';
 import type { StepLabel } from '../../../extension/domain/rollout';
-import type { DeskView } from '../../../extension/protocol/calls/evalset';
+import type { TaskView } from '../../../extension/protocol/calls/evalset';
 import { useView } from '../../host/view-context';
 import { Chip, Icon } from '../../ui/controls';
 import { Dialog } from '../../ui/dialog';
@@ -11,7 +11,7 @@ import { RichText } from '../../ui/rich-text';
 import { Inspector } from '../inspector/inspector';
 import { keyNames, keyTitle } from '../inspector/key-names';
 import { labelLook } from '../inspector/label-look';
-import type { SetDesk } from './use-set-desk';
+import type { OpenTask } from './use-task';
 
 function LabelChip({ label, children }: { label: StepLabel | null; children?: ReactNode }): ReactElement {
   const look = label === null ? undefined : labelLook(label);
@@ -23,7 +23,7 @@ function LabelChip({ label, children }: { label: StepLabel | null; children?: Re
   );
 }
 
-function Remarks({ view, step }: { view: DeskView; step: number }): ReactElement | null {
+function Remarks({ view, step }: { view: TaskView; step: number }): ReactElement | null {
   const { votes = [], decided, note } = view.remarks.at(step) ?? {};
   const own = view.marks.find((mark) => mark.step === step)?.label;
   const elsewhere = decided !== undefined && decided !== own;
@@ -53,7 +53,7 @@ function GuidelineSheet({ guideline, onClose }: { guideline: Guideline; onClose:
   useEffect(() => {
     const press = (event: KeyboardEvent): void => {
       if (event.repeat || !keyNames(event).some((name) => keys.includes(name))) return;
-      // The desk must not see the key, or it would open the sheet again.
+      // The controller must not see the key, or it would open the sheet again.
       event.stopPropagation();
       onClose();
     };
@@ -72,39 +72,39 @@ export function KeyButton({
   action,
   children,
 }: {
-  at: SetDesk;
+  at: OpenTask;
   action: KeyAction;
   children: ReactNode;
 }): ReactElement {
   const key = useView().summary.keys[action].at(0);
   return (
-    <button type="button" className="key-button" onClick={() => at.desk.act(action)}>
+    <button type="button" className="key-button" onClick={() => at.controller.act(action)}>
       {key && <kbd>{keyTitle(key)}</kbd>} {children}
     </button>
   );
 }
 
-/** The inspector of an eval set's desk. Its children show where the desk has no stop. */
-export function DeskFrame({
+/** The inspector of an eval set's task. Its children show where the task has no item. */
+export function TaskFrame({
   at,
   guideline,
   children,
 }: {
-  at: SetDesk;
+  at: OpenTask;
   guideline?: Guideline;
   children?: ReactNode;
 }): ReactElement {
-  const skips = (at.state.view as DeskView | undefined)?.skips ?? [];
+  const skips = (at.state.view as TaskView | undefined)?.skips ?? [];
   return (
     <>
       {at.error && <Banner kind="error">{at.error}</Banner>}
       {skips.length > 0 && <Banner kind="info">Skipped: {skips.join('; ')}</Banner>}
       <Inspector
-        controller={at.desk}
+        controller={at.controller}
         state={at.state}
-        stepExtra={(view, step) => <Remarks view={view as DeskView} step={step} />}
+        stepExtra={(view, step) => <Remarks view={view as TaskView} step={step} />}
       >
-        {at.stops?.length === 0 && children}
+        {at.items?.length === 0 && children}
       </Inspector>
       {at.guidelineOpen && guideline && (
         <GuidelineSheet guideline={guideline} onClose={() => at.showGuideline(false)} />
