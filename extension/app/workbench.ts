@@ -14,6 +14,10 @@ export class Workbench {
     public settings: Settings = defaultSettings,
     /** Tells open views that something they may show has changed. */
     readonly notify: (topic: Topic) => void = () => undefined,
+    /** Paths in settings are relative to this. The project may lie above it. */
+    readonly workingFolder = projectRoot,
+    /** For the editor's log: no keys, and no text of a data set. */
+    readonly log: (text: string) => void = () => undefined,
   ) {
     this.project = new Project(projectRoot);
   }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { openDataset, type Dataset } from '../app/dataset';
 import { staleScoreWarnings } from '../app/model-scores';
+import { commandLineSettings } from '../app/project-settings';
 import { findScoreSet } from '../app/score-choice';
 import { Workbench } from '../app/workbench';
 import { outputsLeftOut } from '../corpus/data-files';
@@ -9,7 +10,7 @@ import { fileLabel, placeIn } from '../corpus/source-files';
 import { codeOf, messageOf, UserError } from '../domain/errors';
 import type { Job } from '../domain/job';
 import { formatCount, plural } from '../domain/wording';
-import { findProjectRoot } from '../store/project';
+import { findProjectRoot, otherProjectOf } from '../store/project-finder';
 import type { CommonOptions } from './options';
 import { warn } from './output';
 import { terminalJob } from './terminal-job';
@@ -41,6 +42,17 @@ function warnOfOutputs(paths: string[]): void {
     );
 }
 
+function projectRootFor(dataPaths: string[]): string {
+  const root = findProjectRoot('.', { dataPaths });
+  const other = otherProjectOf(dataPaths, root);
+  if (other)
+    warn(
+      `The data lies in the project ${other}, but labels and scores are those of ${root}. --project changes that.`,
+    );
+  else if (root !== findProjectRoot('.', {})) warn(`Using the project ${root}, in which the data lies.`);
+  return root;
+}
+
 /** Runs a command's body with the project open. */
 export async function inContext(
   options: CommonOptions,
@@ -49,7 +61,8 @@ export async function inContext(
   const imageFolders = (options.images ?? []).map((folder) => resolve(folder));
   const missing = imageFolders.find((folder) => !existsSync(folder));
   if (missing) throw new UserError(`--images ${missing} does not exist.`);
-  const workbench = new Workbench(options.project ?? findProjectRoot('.'));
+  const workbench = new Workbench(options.project ?? projectRootFor(options.dataPaths ?? []));
+  workbench.settings = commandLineSettings(workbench.project);
   const job = terminalJob();
   const opened: Dataset[] = [];
   const open = async (paths: string[], scores?: string): Promise<Dataset> => {

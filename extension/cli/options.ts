@@ -7,6 +7,8 @@ export interface CommonOptions {
   project?: string;
   json?: boolean;
   images?: string[];
+  /** The data sets that the command was given, from which its project may be found. */
+  dataPaths?: string[];
 }
 
 /** A subcommand with the options that all have. Its project must exist, unless it `starts` one by storing in it. */
@@ -19,10 +21,15 @@ export function subcommand(
   return parent
     .command(usage)
     .description(description)
-    .option('--project <dir>', 'the folder that holds .prm-lens (default: the nearest upward, else this one)')
+    .option(
+      '--project <dir>',
+      'the folder that holds .prm-lens (default: the nearest upward from here, else from the data, else this one)',
+    )
     .option('--json', 'print the result as JSON')
     .hook('preAction', (command) => {
-      const { project } = command.opts<CommonOptions>();
+      const { project, data } = command.opts<CommonOptions & { data?: string[] }>();
+      const paths = command.registeredArguments.findIndex((argument) => argument.name() === 'paths');
+      command.setOptionValue('dataPaths', command.processedArgs[paths] ?? data);
       // A mistyped project would pass for one without labels, corrections or eval sets.
       if (!starts && project !== undefined && !existsSync(project))
         throw new UserError(`--project ${project} does not exist.`);

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ExportRequest } from '../app/select/export';
+import type { Workbench } from '../app/workbench';
 import {
   checkExportOptions,
   defaultExport,
@@ -22,7 +23,7 @@ export interface OutputOptions extends CommonOptions {
   imageRoot?: string;
 }
 
-export interface WritingOptions extends OutputOptions, ExportOptions, CorrectionRule, ScoresOption {
+export interface WritingOptions extends OutputOptions, ExportOptions, Partial<CorrectionRule>, ScoresOption {
   where: string;
   exclude?: string[];
   keepEvalSets: boolean;
@@ -71,7 +72,7 @@ export function withWritingOptions(command: Command): Command {
       'leave out every rollout that shares a question with this eval file (repeatable)',
       (path, earlier: string[] = []) => [...earlier, resolve(path)],
     )
-    .option('--keep-eval-sets', "do not leave out the questions of the project's eval sets", false)
+    .option('--keep-eval-sets', "do not leave out the questions of the projects' eval sets", false)
     .option('--remeasured [model]', "use re-measured scores in place of the files'")
     .option('--corrections', 'let human labels override MC scores', false);
   withOutputOptions(withImagesOption(withCorrectionRule(command)));
@@ -82,12 +83,12 @@ export function withWritingOptions(command: Command): Command {
   );
 }
 
-export function limitsIn(options: WritingOptions): Limits {
+export function limitsIn(options: WritingOptions, workbench: Workbench): Limits {
   return {
     filter: options.where,
     excludeFiles: options.exclude ?? [],
     excludeEvalSets: !options.keepEvalSets,
-    corrections: options.corrections && ruleIn(options),
+    corrections: options.corrections && ruleIn(options, workbench),
     remeasured: options.remeasured ?? false,
   };
 }

@@ -1,22 +1,69 @@
+import { bisScore } from './bis';
 import type { CorrectionRule } from './review/corrections';
 
 export const methods = ['bis', 'random', 'low-mc', 'mixed', 'reliable'] as const;
 export type Method = (typeof methods)[number];
 
-export const methodNames: Record<Method, string> = {
-  bis: 'BIS',
-  random: 'Random',
-  'low-mc': 'Low-MC',
-  mixed: 'Mixed',
-  reliable: 'Reliable',
-};
+/** A source's rollouts, one value each. */
+interface RankedTerms {
+  mixture: Float64Array;
+  reliability: Float64Array;
+  meanMc: Float64Array;
+}
 
-export const methodRules: Record<Method, string> = {
-  bis: 'the highest (p(1 − p) + α) × R',
-  random: 'a seeded random draw',
-  'low-mc': 'the lowest mean MC score',
-  mixed: 'rollouts with both labels first, topped up at random',
-  reliable: 'the highest R',
+interface MethodRule {
+  name: string;
+  /** What it keeps. */
+  keeps: string;
+  /** Each rollout's key, in a new array. The highest is kept first. `draws` gives a seed's numbers from 0 to 1. */
+  keys: (terms: RankedTerms, ranking: Ranking, draws: (seed: number) => Float64Array) => Float64Array;
+  /** The score behind a key. A method without one draws at random. */
+  scoreOf?: (key: number) => number;
+  needsMc: boolean;
+  usesAlpha?: true;
+}
+
+export const methodRules: Record<Method, MethodRule> = {
+  bis: {
+    name: 'BIS',
+    keeps: 'the highest (p(1 − p) + α) × R',
+    keys({ mixture, reliability }, { alpha }) {
+      const keys = new Float64Array(mixture.length);
+      for (let at = 0; at < keys.length; at++) keys[at] = bisScore(mixture[at], reliability[at], alpha);
+      return keys;
+    },
+    scoreOf: (key) => key,
+    needsMc: true,
+    usesAlpha: true,
+  },
+  random: {
+    name: 'Random',
+    keeps: 'a seeded random draw',
+    keys: (_, { seed = 0 }, draws) => draws(seed).slice(),
+    needsMc: false,
+  },
+  'low-mc': {
+    name: 'Low-MC',
+    keeps: 'the lowest mean MC score',
+    keys: ({ meanMc }) => meanMc.map((mean) => -mean),
+    scoreOf: (key) => 0 - key,
+    needsMc: true,
+  },
+  mixed: {
+    name: 'Mixed',
+    keeps: 'rollouts with both labels first, topped up at random',
+    // With one stream for both, Mixed would be topped up with the very rollouts that Random keeps.
+    keys: ({ mixture }, { seed = 0 }, draws) =>
+      draws(~seed >>> 0).map((draw, at) => draw + Number(mixture[at] > 0)),
+    needsMc: true,
+  },
+  reliable: {
+    name: 'Reliable',
+    keeps: 'the highest R',
+    keys: ({ reliability }) => reliability.slice(),
+    scoreOf: (key) => key,
+    needsMc: true,
+  },
 };
 
 /** The paper's two settings. */
@@ -67,7 +114,7 @@ export function ratioFault(ratio: number): string | undefined {
 }
 
 export function drawsAtRandom(method: Method): boolean {
-  return method === 'random' || method === 'mixed';
+  return !methodRules[method].scoreOf;
 }
 
 export function percentOf(ratio: number): number {
@@ -77,7 +124,7 @@ export function percentOf(ratio: number): number {
 /** "BIS 25 %, α 0.05". */
 export function describeRanking({ method, ratio, alpha, seed }: Ranking): string {
   const seeded = seed !== undefined || drawsAtRandom(method) ? `, seed ${seed ?? 0}` : '';
-  return `${methodNames[method]} ${percentOf(ratio)} %${method === 'bis' ? `, α ${alpha}` : ''}${seeded}`;
+  return `${methodRules[method].name} ${percentOf(ratio)} %${methodRules[method].usesAlpha ? `, α ${alpha}` : ''}${seeded}`;
 }
 
 /** A name is also a file's name, and a word in a filter. */
@@ -88,5 +135,5 @@ export function selectionNameFault(name: string): string | undefined {
 
 /** For a file or a saved selection: "bis25-alpha0.05". */
 export function suggestedName({ method, ratio, alpha }: Ranking): string {
-  return `${method}${percentOf(ratio)}${method === 'bis' ? `-alpha${alpha}` : ''}`;
+  return `${method}${percentOf(ratio)}${methodRules[method].usesAlpha ? `-alpha${alpha}` : ''}`;
 }

@@ -6,8 +6,8 @@ export interface StoredFormat<Value> {
   version: number;
   /** Where the file names its `kind`: that name, and what users call it. */
   kind?: { name: string; noun: string };
-  /** A plain check spares a short command the loading of zod. */
-  shape: z.ZodType<Value> | ((value: Record<string, unknown>) => boolean);
+  /** A plain check spares a short command the loading of zod. It may give the fault in place of false. */
+  shape: z.ZodType<Value> | ((value: Record<string, unknown>) => boolean | string);
   /** What users should do if the file is damaged. */
   remedy?: string;
 }
@@ -38,8 +38,9 @@ export function parseStored<Value>(
   checkFormatVersion(value.version, version, name);
   if (kind && value.kind !== kind.name) throw new UserError(`${name} is not ${kind.noun}.`);
   if (typeof shape === 'function') {
-    if (shape(value)) return value as Value;
-    throw damaged('');
+    const verdict = shape(value);
+    if (verdict === true) return value as Value;
+    throw damaged(verdict ? ` (${verdict})` : '');
   }
   const parsed = shape.safeParse(value);
   if (parsed.success) return parsed.data;

@@ -32,10 +32,8 @@ const features = [
 ];
 
 const workspaceHandlers: EngineFeature<typeof workspaceCalls>['handlers'] = {
-  'workspace.configure'(settings, { workbench }) {
-    workbench.settings = settings;
-    workbench.notify('dataset');
-  },
+  'workspace.configure': (settings, { session }) => session.changeSettings(settings),
+  'workspace.chooseCorrectionRule': (rule, { session }) => session.chooseSettings(rule),
   'workspace.configureProxy': (settings) => applyProxySettings(settings),
   'workspace.tree': (_, { session }) => sideBarTree(session, features),
   'workspace.forget'({ paths }, { session, workbench }) {

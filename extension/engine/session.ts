@@ -1,14 +1,18 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { LiveDataset } from '../app/browse/live-dataset';
 import { unlessProjectFails } from '../app/project-failure';
 import { defaultOptions } from '../app/dataset';
+import type { SharedSettings } from '../app/project-settings';
 import { Workbench } from '../app/workbench';
+import type { Settings } from '../manifest';
 import { writeOutput } from '../platform/output';
 import type { EngineStart } from '../protocol/calls/workspace';
 import type { Notice, Topic } from '../protocol/notices';
 import type { DatasetOptions } from '../protocol/views';
+import { findProjectRoot, otherProjectOf } from '../store/project-finder';
 import { NoticePacer } from './notice-pacer';
 import { datasetKey, ViewMemory } from './view-memory';
+import { WindowSettings } from './window-settings';
 
 const pollMilliseconds = 1000;
 
@@ -16,7 +20,9 @@ const pollMilliseconds = 1000;
 export class Session {
   readonly workbench: Workbench;
   readonly memory: ViewMemory;
+  private readonly settings: WindowSettings;
   readonly editors = new Map<string, LiveDataset>();
+  private readonly warnings = new Set<string>();
   private readonly pacer = new NoticePacer();
   private readonly revisions = new Map<Topic, number | string | undefined>();
   private readonly poller = setInterval(() => this.poll(), pollMilliseconds).unref();
@@ -25,18 +31,41 @@ export class Session {
     { projectRoot, stateFolder, settings }: EngineStart,
     private readonly send: (notice: Notice) => void,
   ) {
-    this.workbench = new Workbench(projectRoot, settings, (topic) => this.notify(topic));
+    // A window without a folder keeps to its own storage.
+    const root =
+      projectRoot === stateFolder ? projectRoot : findProjectRoot(projectRoot, { mustWrite: true });
+    const log = (text: string): void => send({ kind: 'log', text });
+    this.workbench = new Workbench(root, settings, (topic) => this.notify(topic), projectRoot, log);
+    this.settings = new WindowSettings(this.workbench, (text) => this.warn(text));
     this.memory = new ViewMemory(join(stateFolder, 'views', datasetKey([projectRoot])));
   }
 
   open(editor: string, paths: string[]): void {
     this.closeEditor(editor);
+    this.followSettings();
+    const root = dirname(this.workbench.project.folder);
+    const other = otherProjectOf(paths, root);
+    if (other)
+      this.warn(
+        `This data lies in the project ${other}, whose eval sets are kept out of exports. This window's labels and scores are those of ${root}. To use the other's, open its folder.`,
+      );
     const options = { ...defaultOptions, ...this.memory.get(paths).options };
     this.editors.set(
       editor,
       new LiveDataset(this.workbench, paths, options, (topic) => this.notify(topic, editor)),
     );
     this.memory.update(paths, { opened: Date.now() });
+  }
+
+  changeSettings(settings: Settings): void {
+    this.settings.change(settings);
+    if (this.editors.size > 0) this.settings.follow();
+    this.notify('dataset');
+  }
+
+  chooseSettings(chosen: SharedSettings): void {
+    this.settings.choose(chosen);
+    this.followSettings();
   }
 
   /** Changes an editor's options, and remembers them for the next time. */
@@ -58,8 +87,18 @@ export class Session {
 
   close(): void {
     clearInterval(this.poller);
+    if (this.editors.size > 0) this.settings.follow();
     for (const live of this.editors.values()) live.close();
     this.workbench.project.close();
+  }
+
+  private followSettings(): void {
+    if (this.settings.follow()) this.notify('dataset');
+  }
+
+  private warn(text: string): void {
+    if (!this.warnings.has(text)) this.send({ kind: 'warning', text });
+    this.warnings.add(text);
   }
 
   private notify(topic: Topic, editor?: string): void {
@@ -71,6 +110,7 @@ export class Session {
   /** Notices what other windows and the command line have written. */
   private poll(): void {
     if (this.editors.size === 0) return;
+    this.followSettings();
     for (const live of this.editors.values()) live.followFiles();
     const { labels, scores } = this.workbench.project;
     for (const [topic, read] of [

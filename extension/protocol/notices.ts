@@ -16,7 +16,9 @@ export type Notice =
   | { kind: 'changed'; topic: Topic; editor?: string }
   | { kind: 'show'; target: ViewTarget }
   | { kind: 'action'; action: KeyAction }
-  | { kind: 'visibility'; visible: boolean };
+  | { kind: 'visibility'; visible: boolean }
+  /** For the host: a line for the log, or a warning to show. */
+  | { kind: 'log' | 'warning'; text: string };
 
 /** The requests that the host answers itself, without the engine. */
 export const hostRequests = { ready: 'host.ready', command: 'host.command' } as const;

@@ -1,22 +1,12 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { DatabaseFile } from './database-file';
 import { eventOrderMigration, labelTables, version1LabelViews } from './label-events';
 import { LabelStore } from './label-store';
+import { projectFolderName } from './project-finder';
 import { RemeasurementBook } from './remeasurement-book';
 import { samplingTables } from './sampling-tables';
 import { ScoreBook } from './score-book';
 import { imageDigestMigration, scoreTables, version1Views } from './score-tables';
-
-const folderName = '.prm-lens';
-
-/** Where the nearest project upward is, or `start` where there is none. */
-export function findProjectRoot(start: string): string {
-  for (let folder = resolve(start); ; folder = dirname(folder)) {
-    if (existsSync(join(folder, folderName))) return folder;
-    if (folder === dirname(folder)) return resolve(start);
-  }
-}
 
 /** What users make. Scores have a file of their own, so that a scoring job never holds up a label or swells a backup. */
 export class Project {
@@ -29,7 +19,8 @@ export class Project {
 
   /** `root` holds the `.prm-lens` folder, or is that folder. Nothing is created until something is stored. */
   constructor(root: string) {
-    this.folder = basename(resolve(root)) === folderName ? resolve(root) : resolve(root, folderName);
+    this.folder =
+      basename(resolve(root)) === projectFolderName ? resolve(root) : resolve(root, projectFolderName);
     this.labelsFile = new DatabaseFile(join(this.folder, 'labels.db'), {
       migrations: [labelTables, eventOrderMigration],
       readOnlyViews: { 1: version1LabelViews },

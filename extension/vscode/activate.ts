@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { registerCommands } from './commands';
 import { DatasetEditors } from './dataset-editors';
 import { Caller, EngineClient } from './engine-client';
-import { logError } from './feedback';
+import { logError } from './log';
 import { registerPackEditor } from './pack-editor';
 import { registerRawLines } from './raw-lines';
 import { registerSideBar } from './side-bar';

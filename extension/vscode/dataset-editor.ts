@@ -4,7 +4,7 @@ import { commands } from '../manifest';
 import { serve, type Server } from '../protocol/channel';
 import { hostRequests, type Notice, type ViewTarget } from '../protocol/notices';
 import { Caller, type EngineClient } from './engine-client';
-import { logError } from './feedback';
+import { logError } from './log';
 import { loadPage } from './webview-page';
 
 const commandRequest = z.object({ id: z.enum(Object.keys(commands)), argument: z.unknown().optional() });
@@ -35,10 +35,7 @@ export class DatasetEditor extends Caller {
           const command = commandRequest.parse(params);
           return void (await vscode.commands.executeCommand(`prmLens.${command.id}`, command.argument));
         }
-        return engine.request({ name, params, editor: id, fromView: true }, job).catch((error: unknown) => {
-          logError(error);
-          throw error;
-        });
+        return engine.request({ name, params, editor: id, fromView: true }, job);
       },
     );
     const listening = engine.onNotice((notice) => {

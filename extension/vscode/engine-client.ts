@@ -7,7 +7,8 @@ import type { CallName, ParamsOf, ResultOf } from '../protocol/api';
 import type { EngineStart } from '../protocol/calls/workspace';
 import { connect, type Client, type Request } from '../protocol/channel';
 import type { Notice } from '../protocol/notices';
-import { logError, withProgress } from './feedback';
+import { plainText, withProgress } from './feedback';
+import { log, logCall, logError } from './log';
 import { readProxySettings } from './proxy-settings';
 import { readSettings } from './settings';
 
@@ -44,7 +45,7 @@ export class EngineClient {
   readonly request = (request: Request, job?: Partial<Job>): Promise<unknown> =>
     this.failure
       ? Promise.reject(this.failure)
-      : (this.running ??= this.start()).client.request(request, job);
+      : logCall(request.name, (this.running ??= this.start()).client.request(request, job));
 
   async reconfigure(): Promise<void> {
     if (this.running) await new Caller(this.request).call('workspace.configure', readSettings());
@@ -69,10 +70,14 @@ export class EngineClient {
     });
     const client = connect(
       { post: (message) => worker.postMessage(message), on: (listener) => worker.on('message', listener) },
-      (notice) => this.notices.fire(notice),
+      (notice) => {
+        if (notice.kind === 'log') log().info(notice.text);
+        else if (notice.kind === 'warning') void vscode.window.showWarningMessage(plainText(notice.text));
+        else this.notices.fire(notice);
+      },
     );
     worker.on('error', (error) => {
-      logError(error);
+      logError(error, 'The engine');
       this.failure = new UserError(
         `PRM Lens stopped (${messageOf(error)}). Saved labels are safe. Reload the window to go on.`,
       );

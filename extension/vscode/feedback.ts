@@ -1,20 +1,12 @@
 import * as vscode from 'vscode';
-import { isCancellation, messageOf, UserError } from '../domain/errors';
+import { isCancellation, messageOf } from '../domain/errors';
 import type { Job } from '../domain/job';
 import { progressWriter } from '../domain/progress-text';
-
-let log: vscode.LogOutputChannel | undefined;
+import { logError } from './log';
 
 /** A notification turns `[text](command:…)` into a link, and messages quote users' files. */
 export function plainText(message: string): string {
   return message.replaceAll('](', '] (');
-}
-
-export function logError(error: unknown): void {
-  if (isCancellation(error) || error instanceof UserError) return;
-  (log ??= vscode.window.createOutputChannel('PRM Lens', { log: true })).error(
-    error instanceof Error ? error : String(error),
-  );
 }
 
 export function showError(error: unknown): void {

@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { servedName } from '../../domain/model-reference';
@@ -33,7 +33,7 @@ export class EditorScoring {
 
   /** Paths in settings are relative to this. */
   private get root(): string {
-    return dirname(this.workbench.project.folder);
+    return this.workbench.workingFolder;
   }
 
   get busy(): boolean {
@@ -85,7 +85,8 @@ export class EditorScoring {
     if (!task.single) this.longJobRuns = true;
     try {
       const keeper = await this.keeperFor(choice, job);
-      const openSink: ScoringTask['openSink'] = async (set) => {
+      const openSink: ScoringTask['openSink'] = async (set, { device }) => {
+        this.workbench.log([`Scoring on ${device.name}.`, ...device.refusals].join(' '));
         this.workbench.notify('model');
         const sink = await projectSink(dataset, set, job);
         let shown = this.workbench.project.scores.sets().some(({ key }) => key === set.key);

@@ -4,7 +4,7 @@ import type { Job } from '../../domain/job';
 import type { SelectionSpec } from '../../domain/selection';
 import type { SavedOverlap, SelectionPreview } from '../../protocol/calls/select';
 import type { Dataset } from '../dataset';
-import { setFolders } from '../evalset/set-folder';
+import { excludedSetFolders } from './excluded-sets';
 import { previewed } from './filter-terms';
 import { findPool } from './pool';
 import { overlapOf, Previewer } from './preview';
@@ -15,14 +15,15 @@ import { wordCounts } from './statistics';
 const previewers = new WeakMap<Dataset, { key: string; previewer: Previewer }>();
 
 /** Differs whenever the pool may. */
-function poolKey({ workbench, options }: Dataset, spec: SelectionSpec): string {
+function poolKey(dataset: Dataset, spec: SelectionSpec): string {
+  const { workbench, options } = dataset;
   const { filter, excludeFiles, excludeEvalSets, corrections, remeasured } = spec;
   const { project, settings } = workbench;
   const usesProject = filter.trim() !== '' || corrections !== false || remeasured !== false;
   return JSON.stringify([
     [filter, corrections, remeasured, options, settings],
     excludeFiles.map((path) => [path, fileState(path)?.signature]),
-    excludeEvalSets && setFolders(project),
+    excludeEvalSets && excludedSetFolders(dataset),
     usesProject && [
       project.labels.refresh(),
       project.scores.revision(),

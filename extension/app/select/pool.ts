@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { Corpus } from '../../corpus/corpus';
 import { TermColumns } from '../../corpus/row-terms';
 import type { Job } from '../../domain/job';
@@ -5,9 +6,9 @@ import type { Limits } from '../../domain/selection';
 import { plural } from '../../domain/wording';
 import { openDataset, type Dataset } from '../dataset';
 import type { KnownQuestion } from '../evalset/known-questions';
-import { setFolders } from '../evalset/set-folder';
 import { indexesOf, maskOf } from '../filter/mask';
 import { scoreSetInUse } from '../score-choice';
+import { projectsWithEvalSets } from './excluded-sets';
 import { overriddenScores, type ScoreOverride } from './score-override';
 
 export interface RowsWithCause {
@@ -82,9 +83,8 @@ async function poolWithOverrides(dataset: Dataset, limits: Limits, job: Job): Pr
 }
 
 async function excludeQuestions(pool: Pool, dataset: Dataset, limits: Limits, job: Job): Promise<void> {
-  const { project } = dataset.workbench;
-  const withSets = limits.excludeEvalSets && setFolders(project).length > 0;
-  if (!withSets && limits.excludeFiles.length === 0) return;
+  const projects = limits.excludeEvalSets ? projectsWithEvalSets(dataset) : [];
+  if (projects.length === 0 && limits.excludeFiles.length === 0) return;
   const { evalSetQuestions, questionsOf } = await import('../evalset/known-questions');
   const { findLeaks } = await import('../evalset/leaks');
   const exclude = async (name: string, questions: KnownQuestion[]): Promise<void> => {
@@ -95,8 +95,16 @@ async function excludeQuestions(pool: Pool, dataset: Dataset, limits: Limits, jo
         `${plural(unchecked, 'rollout')} with the wording of a question in ${name} stayed in, since a missing image could not be compared.`,
       );
   };
-  const sets = withSets ? evalSetQuestions(project) : [];
-  for (const { name, questions } of sets) await exclude(`the eval set "${name}"`, questions);
+  const excludedEvalSets: string[] = [];
+  for (const project of projects) {
+    const root = project === dataset.workbench.project ? undefined : dirname(project.folder);
+    if (root) pool.notes.push(`The eval sets of another project, ${root}, were kept out too.`);
+    const place = root ? ` of ${root}` : '';
+    for (const { name, questions } of evalSetQuestions(project)) {
+      await exclude(`the eval set "${name}"${place}`, questions);
+      excludedEvalSets.push(name + place);
+    }
+  }
   for (const path of limits.excludeFiles) {
     const other = await openDataset(dataset.workbench, [path], job, {
       imageFolders: dataset.options.imageFolders,
@@ -108,7 +116,7 @@ async function excludeQuestions(pool: Pool, dataset: Dataset, limits: Limits, jo
     await exclude(path, await questionsOf(other, job));
   }
   Object.assign(pool.limits, {
-    excludedEvalSets: sets.map(({ name }) => name),
+    excludedEvalSets,
     excludedFiles: limits.excludeFiles,
   });
 }

@@ -1,5 +1,5 @@
 import type { RowTerms } from '../../corpus/row-terms';
-import { describeRanking, methods, type Ranking } from '../../domain/selection';
+import { describeRanking, methodRules, methods, type Ranking } from '../../domain/selection';
 import type { TableOne } from '../../domain/table-one';
 import type { Distribution, Overlap, SelectionPreview } from '../../protocol/calls/select';
 import { indexesOf } from '../filter/mask';
@@ -80,7 +80,7 @@ export class Previewer {
       selection.cuts.map(({ from, to }) => this.tableOf(rowsBetween(list, from, to)));
     const [before, after] = [(full.sources ??= within(full.rows)), within(rows)];
     const others = methods.filter(
-      (method) => method !== ranking.method && (pool.corpus.hasMc || method === 'random'),
+      (method) => method !== ranking.method && (pool.corpus.hasMc || !methodRules[method].needsMc),
     );
     const distribution = (term: keyof typeof figureTerms): Distribution => ({
       max: figureTerms[term],

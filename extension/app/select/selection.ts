@@ -1,11 +1,10 @@
 import { crc32 } from 'node:zlib';
 import type { Corpus } from '../../corpus/corpus';
-import { bisScore } from '../../domain/bis';
 import { UserError } from '../../domain/errors';
 import type { CauseCount } from '../../domain/export-report';
 import type { Job } from '../../domain/job';
 import { seededRandom } from '../../domain/random';
-import { drawsAtRandom, methodNames, type Ranking, type SelectionSpec } from '../../domain/selection';
+import { methodRules, type Ranking, type SelectionSpec } from '../../domain/selection';
 import { keepTopShare, type Cut } from '../../domain/top-share';
 import type { Dataset } from '../dataset';
 import { findPool, type Pool, type RowsWithCause } from './pool';
@@ -55,24 +54,19 @@ function drawsOf(corpus: Corpus, seed: number): Float64Array {
 
 /** Where there are scores, the random baseline draws from the same rollouts as the other methods. */
 function needsScores({ corpus }: Pool, { method }: Ranking): boolean {
-  return method !== 'random' || corpus.hasMc;
+  return methodRules[method].needsMc || corpus.hasMc;
 }
 
 /** The highest key is kept first, and NaN is not ranked. */
 function keysOf(pool: Pool, ranking: Ranking, { from, to }: Source): Float64Array {
-  const { method, alpha, seed = 0 } = ranking;
-  const { mixture, reliability, meanMc } = pool.terms.onceBetween(from, to);
+  const terms = pool.terms.onceBetween(from, to);
   const { eligible, corpus } = pool;
-  // With one stream for both, Mixed would be topped up with the very rollouts that Random keeps.
-  const stream = method === 'mixed' ? ~seed >>> 0 : seed;
-  const keys = drawsAtRandom(method) ? drawsOf(corpus, stream).slice(from, to) : reliability.slice();
-  const { length } = keys;
-  if (method === 'bis')
-    for (let at = 0; at < length; at++) keys[at] = bisScore(mixture[at], reliability[at], alpha);
-  if (method === 'low-mc') for (let at = 0; at < length; at++) keys[at] = -meanMc[at];
-  if (method === 'mixed') for (let at = 0; at < length; at++) keys[at] += +(mixture[at] > 0);
+  const keys = methodRules[ranking.method].keys(terms, ranking, (seed) =>
+    drawsOf(corpus, seed).subarray(from, to),
+  );
+  const { meanMc } = terms;
   const scoreNeeded = needsScores(pool, ranking);
-  for (let at = 0; at < length; at++) {
+  for (let at = 0; at < keys.length; at++) {
     if (eligible[from + at] === 0 || (scoreNeeded && Number.isNaN(meanMc[at]))) keys[at] = NaN;
   }
   return keys;
@@ -80,10 +74,10 @@ function keysOf(pool: Pool, ranking: Ranking, { from, to }: Source): Float64Arra
 
 export function selectFrom(pool: Pool, { method, ratio, alpha, seed }: Ranking): Selection {
   const { corpus } = pool;
-  if (method !== 'random' && !corpus.hasMc && !pool.overridden) {
+  if (methodRules[method].needsMc && !corpus.hasMc && !pool.overridden) {
     const formats = [...new Set(corpus.files.flatMap((file) => file.formats))].join(', ');
     throw new UserError(
-      `${methodNames[method]} selection needs MC scores, and this data set (${formats}) has none. Only the random method works without them.`,
+      `${methodRules[method].name} selection needs MC scores, and this data set (${formats}) has none. Only the random method works without them.`,
     );
   }
   const ranking = { method, ratio, alpha, seed };
@@ -109,8 +103,7 @@ export function wholePool(pool: Pool): Selection {
 
 /** The score of the last rollout kept, for the methods that rank by one. */
 export function scoreAtCut({ method }: Ranking, { key }: Cut): number | undefined {
-  if (drawsAtRandom(method) || Number.isNaN(key)) return undefined;
-  return method === 'low-mc' ? 0 - key : key;
+  return Number.isNaN(key) ? undefined : methodRules[method].scoreOf?.(key);
 }
 
 /** The rows that were not ranked, by cause. */

@@ -39,7 +39,7 @@ export function addFormatsCommands(program: Command): void {
         const map = question && steps ? { question, steps, images, answer, scores, labels, zero } : undefined;
         if (!map && mappedParts.some((part) => options[part] !== undefined))
           command.error('error: a mapping needs both --question and --steps');
-        return inContext({ project }, async ({ workbench, job }) => {
+        return inContext({ project, dataPaths: paths }, async ({ workbench, job }) => {
           const { mapFields, surveyFields } = await import('../../app/formats/mapping');
           if (map) {
             const outcome = await mapFields(workbench, paths, map, job);

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { UserError } from '../../domain/errors';
-import { defaultSettings } from '../../manifest';
 import { inContext } from '../context';
 import { numberOption, subcommand, withImagesOption, type CommonOptions } from '../options';
 import { print } from '../output';
@@ -10,10 +9,10 @@ interface NoiseOptions extends CommonOptions, ScoresOption {
   source?: string;
   ratio: number;
   alpha: number;
-  tau: number;
-  priorA: number;
-  priorB: number;
-  lowMc: number;
+  tau?: number;
+  priorA?: number;
+  priorB?: number;
+  lowMc?: number;
 }
 
 export function addNoiseCommand(program: Command): void {
@@ -33,33 +32,19 @@ export function addNoiseCommand(program: Command): void {
       0.25,
     )
     .option('--alpha <number>', "that subset's α", numberOption(0, 1), 0.05)
-    .option(
-      '--low-mc <score>',
-      'the highest score of a low-MC positive',
-      numberOption(0, 1),
-      defaultSettings.lowMcCutoff,
-    )
-    .option('--tau <rate>', 'τ in η(k)', numberOption(0.0001, 0.9999), defaultSettings.pseudoPositiveRate)
-    .option(
-      '--prior-a <number>',
-      "a in η(k)'s Beta(a, b) prior",
-      numberOption(0.0001, Infinity),
-      defaultSettings.priorSuccesses,
-    )
-    .option(
-      '--prior-b <number>',
-      'b in that prior',
-      numberOption(0.0001, Infinity),
-      defaultSettings.priorFailures,
-    )
+    .option('--low-mc <score>', 'the highest score of a low-MC positive', numberOption(0, 1))
+    .option('--tau <rate>', 'τ in η(k)', numberOption(0.0001, 0.9999))
+    .option('--prior-a <number>', "a in η(k)'s Beta(a, b) prior", numberOption(0.0001, Infinity))
+    .option('--prior-b <number>', 'b in that prior', numberOption(0.0001, Infinity))
+    .addHelpText('after', "\nWithout --low-mc, --tau, --prior-a or --prior-b, the project's settings hold.")
     .action((paths: string[], options: NoiseOptions) =>
       inContext(options, async ({ workbench, job, open }) => {
         workbench.settings = {
           ...workbench.settings,
-          lowMcCutoff: options.lowMc,
-          pseudoPositiveRate: options.tau,
-          priorSuccesses: options.priorA,
-          priorFailures: options.priorB,
+          lowMcCutoff: options.lowMc ?? workbench.settings.lowMcCutoff,
+          pseudoPositiveRate: options.tau ?? workbench.settings.pseudoPositiveRate,
+          priorSuccesses: options.priorA ?? workbench.settings.priorSuccesses,
+          priorFailures: options.priorB ?? workbench.settings.priorFailures,
         };
         const dataset = await open(paths, options.scores);
         const report = await (

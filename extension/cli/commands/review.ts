@@ -6,7 +6,7 @@ import { ruleIn, withCorrectionRule } from '../correction-options';
 import { print } from '../output';
 import { addNoiseCommand } from './noise';
 
-type CorrectionsOptions = CommonOptions & CorrectionRule & { out?: string; force: boolean };
+type CorrectionsOptions = CommonOptions & Partial<CorrectionRule> & { out?: string; force: boolean };
 
 function addCorrectionsCommand(program: Command): void {
   withCorrectionRule(
@@ -19,9 +19,9 @@ function addCorrectionsCommand(program: Command): void {
     .option('--out <file>', 'write the patch, as JSON Lines')
     .option('--force', 'replace the file if it exists', false)
     .action((paths: string[], options: CorrectionsOptions) =>
-      inContext(options, async ({ job, open }) => {
+      inContext(options, async ({ job, open, workbench }) => {
         const { correctedScores, exportPatch } = await import('../../app/review/corrections');
-        const [dataset, rule, { out, force }] = [await open(paths), ruleIn(options), options];
+        const [dataset, rule, { out, force }] = [await open(paths), ruleIn(options, workbench), options];
         const preview =
           out === undefined
             ? (await correctedScores(dataset, job, rule)).preview

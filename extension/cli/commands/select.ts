@@ -29,9 +29,9 @@ function select(paths: string[], { out, name, ...options }: SelectOptions): Prom
   const given = { ...options, out: out ?? '' };
   const request = out === undefined ? undefined : requestIn(given, paths);
   const { method, ratio, alpha, seed, force } = options;
-  const spec = { method, ratio, alpha, seed, ...limitsIn(given) };
   corpusWorkers.warmUp();
   return inContext(options, async ({ open, job, workbench }) => {
+    const spec = { method, ratio, alpha, seed, ...limitsIn(given, workbench) };
     const saving =
       name === undefined ? undefined : { name, ...(await import('../../app/select/saved-selections')) };
     saving?.checkSelectionName(workbench.project, saving.name, force);
@@ -59,14 +59,14 @@ function select(paths: string[], { out, name, ...options }: SelectOptions): Prom
 function convert(paths: string[], options: WritingOptions & { to: WritingOptions['format'] }): Promise<void> {
   const request = requestIn({ ...options, format: options.to }, paths);
   corpusWorkers.warmUp();
-  return inContext(options, async ({ open, job }) => {
+  return inContext(options, async ({ open, job, workbench }) => {
     const [dataset, { findPool }, { wholePool }, { exportSelection }] = await Promise.all([
       open(paths, options.scores),
       import('../../app/select/pool'),
       import('../../app/select/selection'),
       import('../../app/select/export'),
     ]);
-    const selection = wholePool(await findPool(dataset, limitsIn(options), job));
+    const selection = wholePool(await findPool(dataset, limitsIn(options, workbench), job));
     printReport(options, await exportSelection(dataset, selection, request, job));
   });
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Dataset } from '../../app/dataset';
-import { setFolders } from '../../app/evalset/set-folder';
 import { remeasuredPolicies } from '../../app/sampling/overrides';
+import { excludedSetFolders } from '../../app/select/excluded-sets';
 import { exportSelection } from '../../app/select/export';
 import { checkNotCircular, forgetPreview, livePreview } from '../../app/select/live-preview';
 import { findMissingImages } from '../../app/select/missing-images';
@@ -66,12 +66,9 @@ export const selectFeature: EngineFeature<typeof selectCalls> = {
     'overview.charts': async (_, context) => overviewCharts(await context.dataset()),
     'overview.missingImages': async (_, context) => findMissingImages(await context.dataset(), context.job),
 
-    async 'select.draft'(_, { session, live, workbench, dataset }) {
-      await dataset();
-      return {
-        ...draftOf({ session, live }),
-        evalSets: setFolders(workbench.project).map((folder) => basename(folder)),
-      };
+    async 'select.draft'(_, { session, live, dataset }) {
+      const evalSets = excludedSetFolders(await dataset()).map((folder) => basename(folder));
+      return { ...draftOf({ session, live }), evalSets };
     },
     'select.policies': async (_, context) => remeasuredPolicies(await context.dataset(), context.job),
     'select.choose'({ choices, options, stopExcluding }, editor) {
@@ -111,8 +108,9 @@ export const selectFeature: EngineFeature<typeof selectCalls> = {
 
     async 'select.export'({ whole, ...request }, { job, ...context }) {
       const dataset = await context.dataset();
+      const { excludeFiles } = draftOf(context);
       const selection = whole
-        ? wholePool(await findPool(dataset, defaultSelection, job))
+        ? wholePool(await findPool(dataset, { ...defaultSelection, excludeFiles }, job))
         : await selectRows(dataset, specOf(context), job);
       return exportSelection(dataset, selection, request, job);
     },

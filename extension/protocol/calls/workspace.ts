@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { neutralRules } from '../../domain/review/corrections';
 import type { Settings } from '../../manifest';
 import { call } from '../call';
 import type { TreeNode } from '../views';
@@ -12,6 +13,7 @@ const proxySettings = z
 
 /** What the engine's thread is started with. */
 export interface EngineStart {
+  /** The window's first folder, from which the project is found. */
   projectRoot: string;
   /** For what is remembered between windows and is not worth keeping: positions and recent data sets. */
   stateFolder: string;
@@ -21,6 +23,10 @@ export interface EngineStart {
 
 export const workspaceCalls = {
   'workspace.configure': call()('host', z.custom<Settings>()),
+  'workspace.chooseCorrectionRule': call()(
+    'host',
+    z.object({ correctNeutral: z.string().pipe(z.enum(neutralRules)), correctBy: z.string().min(1) }),
+  ),
   'workspace.configureProxy': call()('host', proxySettings),
   'workspace.tree': call<TreeNode[]>()('host', noParams),
   'workspace.forget': call()('host', z.object({ paths })),

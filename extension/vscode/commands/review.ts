@@ -38,6 +38,8 @@ export const reviewCommands: Commands<typeof review> = {
     const forAllFolders = vscode.workspace.workspaceFolders === undefined;
     await settings.update('correctNeutral', neutral, forAllFolders);
     await settings.update('correctBy', by, forAllFolders);
+    // VS Code may have had this rule all along, and the project a colleague's.
+    await engine.call('workspace.chooseCorrectionRule', { correctNeutral: neutral, correctBy: by });
   },
 
   async exportCorrections({ editors }) {

@@ -7,7 +7,6 @@ import { sidecarsOf } from '../../domain/export-sidecars';
 import { quoteValue } from '../../domain/filter-syntax';
 import {
   describeRanking,
-  methodNames,
   methodRules,
   percentOf,
   presets,
@@ -39,18 +38,18 @@ async function askNumber(
 async function askShare(method: Method): Promise<Pick<Ranking, 'ratio' | 'alpha'>> {
   const items = [
     ...presets.map((preset) => ({
-      label: `${percentOf(preset.ratio)} %${method === 'bis' ? ` at α ${preset.alpha}` : ''}`,
+      label: `${percentOf(preset.ratio)} %${methodRules[method].usesAlpha ? ` at α ${preset.alpha}` : ''}`,
       description: 'as in the paper',
       preset,
     })),
     { label: 'Another share…', preset: undefined },
   ];
-  const title = `${methodNames[method]}: ${methodRules[method]}`;
+  const title = `${methodRules[method].name}: ${methodRules[method].keeps}`;
   const { preset } = answered(await showQuickPick(items, { title, placeHolder: 'How much of each source?' }));
   if (preset) return preset;
   const ratio = await askNumber('The share of each source to keep, as 0.25 or 25%', '25%', ratioFault);
   const { alpha } = presets[0];
-  if (method !== 'bis') return { ratio, alpha };
+  if (!methodRules[method].usesAlpha) return { ratio, alpha };
   const alphaFault = (number: number): string | undefined =>
     number >= 0 ? undefined : 'α must be a number of at least 0.';
   return { ratio, alpha: await askNumber('α in BIS = (p(1 − p) + α) × R', String(alpha), alphaFault) };
@@ -76,9 +75,9 @@ function selectBy(method: Method): Command {
     const editor = await editors.require();
     const draft = await editor.run('Indexing', 'select.draft', {});
     const { name, hasMc } = await editor.call('dataset.summary', {});
-    if (method !== 'random' && !hasMc && !draft.choices.corrections && !draft.choices.remeasured)
+    if (methodRules[method].needsMc && !hasMc && !draft.choices.corrections && !draft.choices.remeasured)
       throw new UserError(
-        `${methodNames[method]} selection needs MC scores, and ${name} has none. "Select Random Subset…" works without them.`,
+        `${methodRules[method].name} selection needs MC scores, and ${name} has none. "Select Random Subset…" works without them.`,
       );
     // A seed left over from a random draw would decide the ties, and the result would not be the paper's.
     const ranking = { method, ...(await askShare(method)), seed: undefined };

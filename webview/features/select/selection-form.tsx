@@ -2,7 +2,6 @@ import type { ReactElement } from 'react';
 import {
   drawsAtRandom,
   maxSeed,
-  methodNames,
   methodRules,
   methods,
   percentOf,
@@ -33,9 +32,9 @@ export function RankingForm({ choices: { method, ratio, alpha, seed }, change }:
     <Row>
       <Select
         label="Method"
-        title={`Keeps ${methodRules[method]}`}
+        title={`Keeps ${methodRules[method].keeps}`}
         value={method}
-        options={methods.map((value) => ({ value, label: methodNames[value] }))}
+        options={methods.map((value) => ({ value, label: methodRules[value].name }))}
         onChange={(value) => change({ method: value })}
       />
       <NumberField
@@ -44,7 +43,7 @@ export function RankingForm({ choices: { method, ratio, alpha, seed }, change }:
         {...{ value: ratio, min: 0, aboveMin: true, max: 1, step: 0.01, slider: true }}
         onChange={(value) => change({ ratio: value })}
       />
-      {method === 'bis' && (
+      {methodRules[method].usesAlpha && (
         <NumberField
           label="α"
           title="BIS = (p(1 − p) + α) × R"
