@@ -61,7 +61,10 @@ const format: StoredFormat<SettingsFile> = {
   shape({ version: _, annotators, editors, ...shared }) {
     if (Object.values(annotators ?? {}).some((name) => typeof name !== 'string'))
       return 'a name in "annotators" is not text';
-    return [shared, ...Object.values<unknown>(editors ?? {})].map(faultIn).find(Boolean) ?? true;
+    return (
+      [shared, ...Object.values((editors ?? {}) as Record<string, unknown>)].map(faultIn).find(Boolean) ??
+      true
+    );
   },
   remedy: 'Mend it, or delete it to go back to the defaults.',
 };

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -56,18 +57,23 @@ describe('in a data folder', () => {
   });
 });
 
-test('of two selections that are written to one file at once, one is refused', async () => {
-  const cwd = tempFolder({ 'a.jsonl': rows.repeat(20_000) });
-  const runs = await Promise.all(
-    ['0.5', '1'].map((ratio) =>
-      runCli(['select', 'a.jsonl', '--ratio', ratio, '--out', 'out.jsonl', '--json'], { cwd }),
-    ),
-  );
-  expect(runs.map(({ code }) => code).sort()).toEqual([0, 1]);
-  const { written } = JSON.parse(runs.find(({ code }) => code === 0)!.stdout);
-  expect(readFileSync(join(cwd, 'out.jsonl'), 'utf8').split('\n')).toHaveLength(written + 1);
-  expect(JSON.parse(readFileSync(join(cwd, 'out.manifest.json'), 'utf8')).counts.written).toBe(written);
-});
+test.skipIf(process.platform === 'win32')(
+  'a second selection is refused while the first writes that file',
+  async () => {
+    const cwd = tempFolder({ 'a.jsonl': rows.repeat(50_000), 'b.jsonl': rows, 'out/.keep': '' });
+    const select = (data: string) =>
+      startCli(['select', data, '--ratio', '1', '--out', 'out/x.jsonl'], { cwd });
+    const first = select('a.jsonl');
+    const watcher = watch(join(cwd, 'out'));
+    await once(watcher, 'change');
+    watcher.close();
+    first.child.kill('SIGSTOP');
+    const second = await select('b.jsonl').result.finally(() => first.child.kill('SIGCONT'));
+    expect((await first.result).code).toBe(0);
+    expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('Another job is writing') });
+    expect(JSON.parse(readFileSync(join(cwd, 'out/x.manifest.json'), 'utf8')).counts.written).toBe(100_000);
+  },
+);
 
 test("an export without a meta file removes the earlier export's, but not the user's own", async () => {
   const cwd = tempFolder({ 'a.jsonl': rows, 'own.meta.json': '{"mix": {"annotation": "other.jsonl"}}' });
