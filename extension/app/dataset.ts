@@ -6,6 +6,7 @@ import { checkNotEmpty, indexCorpus } from '../corpus/indexing';
 import { quoteValue } from '../domain/filter-syntax';
 import { unwatchedJob, type Job } from '../domain/job';
 import type { DatasetOptions } from '../protocol/views';
+import { ShownRollouts } from './browse/shown-rollouts';
 import { readFieldMaps } from './formats/field-maps';
 import { ImageDigests } from './image-digests';
 import { SharedWork } from './shared-work';
@@ -18,6 +19,7 @@ export class Dataset {
   /** Indexes of the step columns, by the name that the filter `set:NAME` knows them by. */
   readonly stepSets = new Map<string, ArrayLike<number>>();
   private readonly contentIndex: SharedWork<ContentIndex>;
+  private readonly derivations = new Map<unknown, { revision: unknown; value: unknown }>();
   private finder?: { folders: string[]; finder: ImageFinder };
   private readonly digests = new WeakMap<ImageFinder, ImageDigests>();
 
@@ -29,6 +31,8 @@ export class Dataset {
     /** Shared with the editor, which changes them in place. */
     readonly options: DatasetOptions,
     closed = unwatchedJob.signal,
+    /** Shared with the editor, which outlives a snapshot. */
+    readonly shown = new ShownRollouts(),
   ) {
     this.contentIndex = new SharedWork((job) => indexContent(corpus, job), closed);
   }
@@ -36,6 +40,14 @@ export class Dataset {
   /** The files that no output may replace. */
   get inputs(): string[] {
     return this.corpus.files.map((file) => file.path);
+  }
+
+  /** What `derive` makes of this snapshot. It is made once, and again whenever `revision` differs from the last. */
+  derived<Value>(derive: (dataset: Dataset) => Value, revision?: string | number): Value {
+    let entry = this.derivations.get(derive);
+    if (!entry || entry.revision !== revision)
+      this.derivations.set(derive, (entry = { revision, value: derive(this) }));
+    return entry.value as Value;
   }
 
   /** Parses every row the first time, and is cached on disk after that. */

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { strip } from '../domain/python-text';
-import type { Rollout, RolloutId } from '../domain/rollout';
+import type { Rollout, RolloutId, RolloutText } from '../domain/rollout';
 
 // Labels are stored under these keys. Changing how one is computed needs a migration.
 
@@ -20,6 +20,6 @@ export function questionKey({ question, images }: Pick<Rollout, 'question' | 'im
 }
 
 /** Scores and labels are left out and text is trimmed, so the id survives a subset and a change of format. */
-export function rolloutId(rollout: Rollout, question = questionKey(rollout)): RolloutId {
+export function rolloutId(rollout: RolloutText, question = questionKey(rollout)): RolloutId {
   return digest([question, ...rollout.steps.map((step) => strip(step.text))]);
 }

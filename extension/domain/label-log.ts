@@ -141,7 +141,9 @@ export class LabelLog {
       const inScope = scopeOf(mark) === scopeOf({ queue }) ? mark : { ...mark, queue };
       return this.stamp(rollout, annotator, inScope, keepsLabel ? givenAt(old) : undefined);
     });
-    const before = events.map((event) => this.lastInScope(rollout, annotator, event) ?? emptied(event));
+    const before = events.map(
+      (event) => this.lastInScope(rollout, annotator, event) ?? { ...emptied(event), since: beforeAll },
+    );
     return { events, change: { rollout, before, after: events } };
   }
 

@@ -74,13 +74,6 @@ export function labelsOf(
   return labels;
 }
 
-export type LabelProgress = 'unlabelled' | 'partial' | 'labelled';
-
-export function progressOf(labels: readonly (StepLabel | null)[]): LabelProgress {
-  if (!labels.includes(null)) return 'labelled';
-  return labels.some((label) => label !== null) ? 'partial' : 'unlabelled';
-}
-
 export function skipReason(marks: readonly LabelEvent[], annotator: string): string | undefined {
   return marks.find((mark) => mark.annotator === annotator && mark.skip)?.skip;
 }
@@ -118,4 +111,13 @@ export interface Reverted {
   /** How many of the action's steps it changed, and how many it left because they have a newer mark. */
   changed: number;
   kept: number;
+}
+
+/** What is left of some edits once later ones have replaced their fields. */
+export function editsLeftBy(earlier: MarkEdit[], later: MarkEdit[]): MarkEdit[] {
+  return earlier.flatMap(({ step, ...fields }) => {
+    const replaced = later.filter((edit) => edit.step === step).flatMap((edit) => Object.keys(edit));
+    const left = Object.entries(fields).filter(([field]) => !replaced.includes(field));
+    return left.length > 0 ? { ...Object.fromEntries(left), step } : [];
+  });
 }

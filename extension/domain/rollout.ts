@@ -40,3 +40,6 @@ export interface Rollout {
 
 /** 32 hexadecimal digits of a hash of the question, the image paths and the steps. */
 export type RolloutId = string;
+
+/** What a rollout's id is made from. */
+export type RolloutText = Pick<Rollout, 'question' | 'images'> & { steps: { text: string }[] };

@@ -65,6 +65,7 @@ export async function dispatch(
     session,
     workbench: session.workbench,
     job,
+    editor: editor ?? '',
     get live() {
       const live = session.editors.get(editor ?? '');
       if (live) return live;
@@ -73,6 +74,7 @@ export async function dispatch(
       throw new UserError('Open a data set first.');
     },
     dataset: () => context.live.ready(job.signal),
+    snapshot: async () => context.live.current ?? context.live.settled(job.signal),
   };
   const declared: Call | undefined = Object.hasOwn(calls, name) ? calls[name as CallName] : undefined;
   if (!declared || (fromView && declared.reach === 'host')) throw new Error(`There is no call "${name}".`);

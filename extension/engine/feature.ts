@@ -11,10 +11,14 @@ export interface CallContext {
   session: Session;
   workbench: Workbench;
   job: Job;
+  /** The id of the editor that the call is about, or empty. */
+  editor: string;
   /** The editor that the call is about. Reading it fails where there is none. */
   readonly live: LiveDataset;
   /** That editor's whole data set, once it is indexed. */
   dataset: () => Promise<Dataset>;
+  /** Its latest snapshot, which may be a part. Browsing and labelling do not wait for the indexing. */
+  snapshot: () => Promise<Dataset>;
 }
 
 type Handlers<Calls> = {

@@ -3,6 +3,8 @@ import { LiveDataset } from '../app/browse/live-dataset';
 import { unlessProjectFails } from '../app/project-failure';
 import { defaultOptions } from '../app/dataset';
 import type { SharedSettings } from '../app/project-settings';
+import { LabelWriter } from '../app/labels/editing';
+import { queuesRevision } from '../app/review/queue-files';
 import { Workbench } from '../app/workbench';
 import type { Settings } from '../manifest';
 import { writeOutput } from '../platform/output';
@@ -21,6 +23,7 @@ export class Session {
   readonly workbench: Workbench;
   readonly memory: ViewMemory;
   private readonly settings: WindowSettings;
+  readonly labelWriter: LabelWriter;
   readonly editors = new Map<string, LiveDataset>();
   private readonly warnings = new Set<string>();
   private readonly pacer = new NoticePacer();
@@ -37,6 +40,7 @@ export class Session {
     const log = (text: string): void => send({ kind: 'log', text });
     this.workbench = new Workbench(root, settings, (topic) => this.notify(topic), projectRoot, log);
     this.settings = new WindowSettings(this.workbench, (text) => this.warn(text));
+    this.labelWriter = new LabelWriter(this.workbench);
     this.memory = new ViewMemory(join(stateFolder, 'views', datasetKey([projectRoot])));
   }
 
@@ -115,6 +119,7 @@ export class Session {
     const { labels, scores } = this.workbench.project;
     for (const [topic, read] of [
       ['labels', () => labels.refresh()],
+      ['queues', () => queuesRevision(this.workbench)],
       ['scores', () => scores.revision()],
       ['remeasurements', () => this.workbench.project.remeasurements.revision()],
     ] as const) {

@@ -1,12 +1,12 @@
 import { dirname } from 'node:path';
 import type { LiveDataset } from '../app/browse/live-dataset';
 import type { Dataset } from '../app/dataset';
+import { findDetached } from '../app/labels/detached';
 import { forEachLabelledRow } from '../app/labels/marked-rows';
 import { messageOf } from '../domain/errors';
 import { roleAt } from '../domain/evalset/places';
 import { quoteValue } from '../domain/filter-syntax';
 import { unwatchedJob } from '../domain/job';
-import { progressOf } from '../domain/marks';
 import { datasetName, formatCount, formatPercent, plural } from '../domain/wording';
 import type { TreeNode } from '../protocol/views';
 import type { EngineFeature } from './feature';
@@ -15,6 +15,17 @@ import { datasetKey } from './view-memory';
 
 type NodeSource = Omit<EngineFeature<unknown>, 'handlers'>;
 
+function detachedNode(paths: string[], rollouts: number): TreeNode {
+  const description = plural(rollouts, 'rollout');
+  return {
+    id: 'detached',
+    label: 'Detached labels',
+    description,
+    icon: 'warning',
+    open: { paths, tab: 'problems' },
+  };
+}
+
 async function coreNodes(dataset: Dataset): Promise<TreeNode[]> {
   const { corpus } = dataset;
   const paths = [...dataset.paths];
@@ -22,13 +33,12 @@ async function coreNodes(dataset: Dataset): Promise<TreeNode[]> {
   const sources = corpus.sourceSpans.map(({ rowCount }) => ({ rollouts: rowCount, labelled: 0 }));
   const progress = { unlabelled: 0, labelled: 0, partial: 0, skipped: 0 };
   if (counted) {
-    await forEachLabelledRow(dataset, unwatchedJob, (row, labels, skipped) => {
-      const state = progressOf(labels);
+    await forEachLabelledRow(dataset, unwatchedJob, (row, _, state) => {
       progress[state]++;
-      if (skipped) progress.skipped++;
       if (state === 'labelled') sources[corpus.columns.source[row]].labelled++;
     });
   }
+  const detached = counted ? (await findDetached(dataset, unwatchedJob)).length : 0;
   const filtered = (filter: string): TreeNode['open'] => ({ paths, tab: 'rollouts', filter });
   const states = [
     ['labelled', 'Labelled', 'pass'],
@@ -67,6 +77,7 @@ async function coreNodes(dataset: Dataset): Promise<TreeNode[]> {
       expanded: sources.length <= 12,
       children: sourceNodes,
     },
+    ...(detached > 0 ? [detachedNode(paths, detached)] : []),
   ];
 }
 

@@ -16,6 +16,10 @@ export const review = {
       title: 'Show Label Noise',
       description: 'Shows the share of steps that humans call wrong at each MC score.',
     },
+    attachLabels: {
+      title: 'Attach Labels Again…',
+      description: 'Attaches detached labels to the rollouts that differ from theirs only in image paths.',
+    },
     chooseCorrectionRule: {
       title: 'Choose Correction Rule…',
       description: 'Sets what corrections do with neutral steps, and with annotators who differ.',

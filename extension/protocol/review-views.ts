@@ -21,6 +21,8 @@ export interface QueueSummary {
 }
 
 export interface QueueItemView {
+  /** Its place in the queue's file, which no change to the data set moves. */
+  position: number;
   view: RolloutView;
   step: number;
   /** Why a Hunt holds the step. An Estimate gives none. */

@@ -17,7 +17,6 @@ export interface StepView {
   disagreement?: Disagreement;
 }
 
-/** In a blind view, all that is optional from `bis` down is absent, and so is all of a step but its text. */
 export interface RolloutView {
   id: RolloutId;
   row: number;
@@ -66,6 +65,19 @@ export interface ListItem {
   disagreements?: number;
 }
 
+/** Only the named fields. Every other one is forbidden, so a field that is added later is hidden from the start. */
+type Only<Whole, Field extends keyof Whole> = Pick<Whole, Field> &
+  Partial<Record<Exclude<keyof Whole, Field>, never>>;
+
+type Place = 'row' | 'source' | 'line' | 'question';
+
+export type BlindView = Only<
+  Omit<RolloutView, 'steps'>,
+  Place | 'id' | 'file' | 'prompt' | 'answer' | 'images' | 'blind' | 'annotator' | 'marks'
+> & { steps: Only<StepView, 'text'>[] };
+
+export type BlindListItem = Only<ListItem, Place | 'steps' | 'labelled' | 'skipped'>;
+
 export interface ListState {
   /** Changes whenever the rows do. */
   token: number;
@@ -74,6 +86,8 @@ export interface ListState {
   complete: boolean;
   /** Where the rollout that was asked after stands. */
   position?: number;
+  /** Set where that rollout is no longer in the data set. */
+  gone?: boolean;
   /** It comes with the count, which saves a round trip after each filter and sort. */
   firstPage: ListItem[];
 }
@@ -111,7 +125,7 @@ export interface DatasetSummary {
   projectErrorCode?: ErrorCode;
   badLines: number;
   /** Labelled rollouts that are no longer here. */
-  orphans: number;
+  detached: number;
   hasMc: boolean;
   blind: boolean;
   threshold: number;
@@ -135,14 +149,21 @@ export interface Problems {
     count: number;
     first: { line: number; cause: string; code?: ErrorCode }[];
   }[];
-  /** Labelled rollouts that were last seen in this data set's files, or in a file that has gone, and are not here now. */
-  orphans: {
+  /** Labelled rollouts that are not in this data set, although they were or may have been. */
+  detached: DetachedList;
+  /** Those of files that have gone, which nothing ties to this data set. */
+  ofLostFiles: DetachedList;
+}
+
+export interface DetachedList {
+  count: number;
+  /** Imported labels that never met their rollout have no file, question or text. */
+  first: {
     id: RolloutId;
-    file: string;
-    question: string;
-    steps: { text: string; label: StepLabel | null }[];
+    file?: string;
+    question?: string;
+    marks: (Pick<LabelEvent, 'step' | 'label' | 'annotator' | 'note' | 'skip'> & { text?: string })[];
   }[];
-  orphanCount: number;
 }
 
 export interface TreeNode {

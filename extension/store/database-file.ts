@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { messageOf, UserError } from '../domain/errors';
 import { checkFormatVersion } from '../domain/stored-format';
 import { diskFailure } from '../platform/disk-failure';
+import { lockFile } from '../platform/file-lock';
 import { backUp, backupMilliseconds, listBackups, millisecondsSinceBackup } from './backups';
 import { connect, formatVersion, isDamage, isMisread, isSound } from './connection';
 
@@ -20,8 +21,10 @@ export interface Schema {
 
 const ignoredByGit = ['*.db', '*.db-journal', '*.damaged', '*.partial', 'backups/'];
 
+/** A file that was cut to nothing is no longer the one that was opened. */
 function inodeOf(path: string): bigint | undefined {
-  return existsSync(path) ? statSync(path, { bigint: true }).ino : undefined;
+  const stats = existsSync(path) ? statSync(path, { bigint: true }) : undefined;
+  return stats?.size ? stats.ino : undefined;
 }
 
 /**
@@ -117,20 +120,20 @@ export class DatabaseFile {
       mkdirSync(folder, { recursive: true });
       const ignoreFile = join(folder, '.gitignore');
       if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, `${ignoredByGit.join('\n')}\n`);
+      if (this.schema.precious) createWhole(this.path, this.schema);
     }
     const database = connect(this.path);
-    this.inode = inodeOf(this.path);
     try {
       database.pragma('synchronous = FULL');
       const { migrations, precious } = this.schema;
       const version = formatVersion(database);
       checkFormatVersion(version, migrations.length, this.path);
       // SQLite takes a file that was cut to nothing for a new one.
-      const emptied = version === 0 && this.hasBackups();
-      if (precious && (emptied || !isSound(database))) throw this.damageError();
+      if (precious && (version === 0 || !isSound(database))) throw this.damageError();
       if (version < migrations.length) migrateOrView(database, this.schema);
       // Cutting the journal short is durable without the second sync that deleting it needs.
       database.pragma('journal_mode = TRUNCATE');
+      this.inode = inodeOf(this.path);
       return database;
     } catch (error) {
       database.close();
@@ -147,6 +150,23 @@ function migrate(database: Database, migrations: string[]): void {
       database.pragma(`user_version = ${migrations.length}`);
     })
     .immediate();
+}
+
+/** The file appears with its tables, so that an empty one always means damage. */
+function createWhole(path: string, { migrations }: Schema): void {
+  const lock = lockFile(path, 20_000);
+  try {
+    if (existsSync(path)) return;
+    const draft = connect(join(lock.folder, 'new'));
+    try {
+      migrate(draft, migrations);
+    } finally {
+      draft.close();
+    }
+    renameSync(draft.name, path);
+  } finally {
+    lock.release();
+  }
 }
 
 /** A project on a read-only disk, or in a colleague's folder, must still open after an upgrade. */

@@ -35,11 +35,14 @@ export const eventOrderMigration = `
   ALTER TABLE events ADD COLUMN since TEXT;
   -- The open window that made the action. It is null once that window has closed.
   ALTER TABLE actions ADD COLUMN owner TEXT;
+  -- The rollout that took over its labels when its image paths changed.
+  ALTER TABLE rollouts ADD COLUMN attached_to TEXT;
 `;
 
 export const version1LabelViews = `
   CREATE TEMP VIEW events AS SELECT *, NULL AS after, NULL AS since FROM main.events;
   CREATE TEMP VIEW actions AS SELECT *, NULL AS owner FROM main.actions;
+  CREATE TEMP VIEW rollouts AS SELECT *, NULL AS attached_to FROM main.rollouts;
 `;
 
 export function eventDigest(event: LabelEvent): Buffer {

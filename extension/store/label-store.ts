@@ -2,7 +2,7 @@ import type { Database } from 'better-sqlite3';
 import { UserError } from '../domain/errors';
 import { LabelLog, type Author, type Direction, type PastMark } from '../domain/label-log';
 import { compareEvents, type LabelEvent, type MarkEdit, type Reverted } from '../domain/marks';
-import type { Rollout, RolloutId } from '../domain/rollout';
+import type { RolloutId, RolloutText } from '../domain/rollout';
 import type { DatabaseFile } from './database-file';
 import { appendEvents, eventsAfter } from './label-events';
 import { newOwner, wasKilled } from './undo-owner';
@@ -11,7 +11,7 @@ export interface LabelledRollout {
   id: RolloutId;
   /** Where it was last seen. */
   file: string;
-  rollout: Pick<Rollout, 'question' | 'images'> & { steps: { text: string }[] };
+  rollout: RolloutText;
 }
 
 /** Undo takes back an annotator's own actions in one view: a data set's list, or a queue. */
@@ -23,6 +23,11 @@ export interface Actor {
 export interface LabelAction extends Actor, Author {
   target: LabelledRollout;
   edits: MarkEdit[];
+}
+
+interface Place {
+  file: string;
+  attachedTo?: RolloutId;
 }
 
 type ActionRow = Record<'rollout' | 'before' | 'after', string> & { seq: number };
@@ -37,6 +42,7 @@ export class LabelStore {
   private lastSeq = 0;
   private changes = 0;
   private owner?: string;
+  private known?: { version: unknown; places: Map<RolloutId, Place> };
 
   constructor(private readonly file: DatabaseFile) {}
 
@@ -47,6 +53,7 @@ export class LabelStore {
         this.log = new LabelLog(() => Date.now());
         this.source = database;
         this.lastSeq = 0;
+        this.known = undefined;
         this.changes++;
       }
       const { events, last } = eventsAfter(database, this.lastSeq);
@@ -97,6 +104,7 @@ export class LabelStore {
         )
         .run(...stack, target.id, JSON.stringify(change.before), JSON.stringify(change.after));
     });
+    this.known?.places.set(target.id, { file: target.file });
   }
 
   /** An action whose every step has a newer mark is dropped, so that the next undo reaches the one before it. */
@@ -135,20 +143,51 @@ export class LabelStore {
     }
   }
 
-  /** The file in which each rollout was last seen. Labels that never met their rollout here have none. */
-  lastSeen(): [RolloutId, string][] {
-    return (
-      this.file.read((database) =>
-        database.prepare<[], [RolloutId, string]>('SELECT id, file FROM rollouts').raw().all(),
-      ) ?? []
-    );
+  /** Where each rollout was last seen. Imported labels that never met their rollout have no entry. */
+  places(): ReadonlyMap<RolloutId, Place> {
+    this.refresh();
+    this.file.read((database) => {
+      // It moves when another connection writes.
+      const version = database.pragma('data_version', { simple: true });
+      if (this.known?.version === version) return;
+      const rows = database
+        .prepare<[], [RolloutId, string, RolloutId | null]>('SELECT id, file, attached_to FROM rollouts')
+        .raw()
+        .all();
+      this.known = {
+        version,
+        places: new Map(rows.map(([id, file, to]) => [id, { file, attachedTo: to ?? undefined }])),
+      };
+    });
+    return this.known?.places ?? new Map();
   }
 
-  contentOf(id: RolloutId): LabelledRollout['rollout'] | undefined {
+  saveRollouts(rollouts: LabelledRollout[]): void {
+    this.file.write((database) => rollouts.forEach((rollout) => storeRollout(database, rollout)));
+    this.known = undefined;
+  }
+
+  /** Copies each rollout's events to its target. The originals stay, so doing it twice changes nothing. */
+  attach(targets: ReadonlyMap<RolloutId, LabelledRollout>): void {
+    this.file.write((database) => {
+      const log = this.read();
+      for (const [id, target] of targets) {
+        appendEvents(
+          database,
+          log.eventsOf(id).map((event) => ({ ...event, rollout: target.id })),
+        );
+        storeRollout(database, target);
+        database.prepare('UPDATE rollouts SET attached_to = ? WHERE id = ?').run(target.id, id);
+      }
+    });
+    this.known = undefined;
+  }
+
+  contentOf(id: RolloutId): RolloutText | undefined {
     const content = this.file.read((database) =>
       database.prepare<[string], string>('SELECT content FROM rollouts WHERE id = ?').pluck().get(id),
     );
-    return content === undefined ? undefined : (JSON.parse(content) as LabelledRollout['rollout']);
+    return content === undefined ? undefined : (JSON.parse(content) as RolloutText);
   }
 }
 
@@ -160,7 +199,8 @@ function storeRollout(database: Database, { id, file, rollout }: LabelledRollout
   const { question, images, steps } = rollout;
   database
     .prepare(
-      'INSERT INTO rollouts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET file = excluded.file WHERE file <> excluded.file',
+      `INSERT INTO rollouts (id, file, content) VALUES (?, ?, ?) ON CONFLICT
+       DO UPDATE SET file = excluded.file, attached_to = NULL WHERE file <> excluded.file OR attached_to NOT NULL`,
     )
     .run(id, file, JSON.stringify({ question, images, steps: steps.map(({ text }) => ({ text })) }));
 }

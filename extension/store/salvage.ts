@@ -69,7 +69,9 @@ export function salvageLabels(damaged: string, into: Database): number {
       if (event) events.push(event);
       return !!event;
     });
-    const remember = into.prepare('INSERT INTO rollouts VALUES (?, ?, ?) ON CONFLICT DO NOTHING');
+    const remember = into.prepare(
+      'INSERT INTO rollouts (id, file, content) VALUES (?, ?, ?) ON CONFLICT DO NOTHING',
+    );
     forEachReadableRow(source, 'rollouts', ({ id, file, content }) => {
       const sound = typeof id === 'string' && typeof file === 'string' && isJson(content);
       if (sound) remember.run(id, file, content);

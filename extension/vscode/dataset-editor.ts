@@ -1,10 +1,13 @@
 import * as vscode from 'vscode';
 import { z } from 'zod';
+import { UserError } from '../domain/errors';
+import { datasetName } from '../domain/wording';
 import { commands } from '../manifest';
 import { serve, type Server } from '../protocol/channel';
 import { hostRequests, type Notice, type ViewTarget } from '../protocol/notices';
 import { Caller, type EngineClient } from './engine-client';
 import { logError } from './log';
+import { plainText } from './feedback';
 import { loadPage } from './webview-page';
 
 const commandRequest = z.object({ id: z.enum(Object.keys(commands)), argument: z.unknown().optional() });
@@ -47,6 +50,7 @@ export class DatasetEditor extends Caller {
       listening.dispose();
       this.server.close();
       this.call('editor.close', { editor: id }).catch(logError);
+      void this.saveFailedEdits(id);
     });
     this.call('editor.open', { editor: id, paths }).catch(logError);
     loadPage(webview);
@@ -61,6 +65,18 @@ export class DatasetEditor extends Caller {
     this.panel.reveal();
     if (this.waiting) this.waiting.push(notice);
     else this.server.notify(notice);
+  }
+
+  /** The page that offered to try them again has gone. */
+  private async saveFailedEdits(editor: string): Promise<void> {
+    try {
+      await this.call('labels.retry', { editor });
+    } catch (error) {
+      if (!(error instanceof UserError)) return logError(error);
+      const message = `Some labels of ${datasetName(this.paths)} are not saved, and will be lost when this window closes. ${error.message}`;
+      if (await vscode.window.showErrorMessage(plainText(message), 'Try Again'))
+        await this.saveFailedEdits(editor);
+    }
   }
 
   private takeWaiting(): Notice[] {

@@ -59,7 +59,7 @@ test.skipIf(noData)(
     await button('Show the Noise').click();
 
     const curve = () => view.getByRole('group', { name: 'By MC score' }).innerText();
-    await view.getByText('50 blind labels in Estimate 1').waitFor();
+    await view.getByText('50 labels in Estimate 1').waitFor();
     await view.getByRole('group', { name: 'BIS against random' }).waitFor();
     const measured = await curve();
     expect(measured).toMatch(/1\/16\s+223\s+11\s[^\n]*95\.0 %/);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rolloutView } from '../../extension/app/browse/rollout-view';
-import { editMarks } from '../../extension/app/labels/editing';
+import { labelAction } from '../../extension/app/labels/editing';
 import { correctedScores } from '../../extension/app/review/corrections';
 import { runCli } from '../support/cli';
 import { parseJsonLines } from '../support/temp';
@@ -20,7 +20,8 @@ async function labelledProject() {
   };
   for (const [annotator, labels] of Object.entries(given)) {
     const edits = labels.map((label, step) => ({ step, label }));
-    editMarks(project.dataset.workbench, id, edits, { annotator, view: 'test', blind: false });
+    const action = labelAction(project.dataset, id, edits, { view: 'test', blind: false });
+    project.dataset.workbench.project.labels.record({ ...action, annotator });
   }
   return { ...project, id };
 }

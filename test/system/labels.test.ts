@@ -30,8 +30,7 @@ test('labels follow their rollout into a renamed, reordered and shortened file',
   expect(await later.list('label:negative')).toMatchObject([{ line: 2, labelled: 1 }]);
   expect(labelsIn(await later.stop(0))).toEqual([[1, -1]]);
   expect(await later.view('dataset.problems')).toMatchObject({
-    orphanCount: 1,
-    orphans: [{ question: 'What does pies show?' }],
+    detached: { count: 1, first: [{ question: 'What does pies show?' }] },
   });
 });
 
@@ -64,8 +63,9 @@ test('undo and redo append, and work after a restart', async () => {
 
 test('a note keeps the label, and the record that it was given blind', async () => {
   const { engine } = await project();
+  const { view } = await engine.view('list.item', { position: 0, blind: true });
+  await engine.label(view, 1, -1);
   const { id } = await engine.stop(0);
-  await engine.label({ id, blind: true }, 1, -1);
   const marks = await engine.view('labels.edit', {
     rollout: id,
     blind: false,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { openDataset } from '../../extension/app/dataset';
-import { answerInQueue, queueItemAt } from '../../extension/app/review/queue-items';
+import { marksInQueue, queueAction, queueItemAt } from '../../extension/app/review/queue-items';
 import { Workbench } from '../../extension/app/workbench';
 import { unwatchedJob } from '../../extension/domain/job';
 import { defaultSettings } from '../../extension/manifest';
@@ -40,6 +40,11 @@ export async function projectWith(sources: Record<string, unknown[]>) {
   const files = Object.entries(sources).map(([name, rows]) => [`data/${name}.jsonl`, toJsonLines(rows)]);
   const folder = tempFolder(Object.fromEntries(files));
   return { folder, dataset: await openAs(folder) };
+}
+
+export function answerInQueue(dataset, queue, rollout, edits) {
+  dataset.workbench.project.labels.record(queueAction(dataset, queue, rollout, edits));
+  return marksInQueue(dataset, queue, rollout);
 }
 
 /** Labels a queue's steps as their text says, or all alike. */

@@ -7,12 +7,12 @@ import { evaluateFilter } from '../../extension/app/filter/evaluate';
 import { planEstimate, startEstimate } from '../../extension/app/review/estimate-queue';
 import { startHunt } from '../../extension/app/review/hunt-queue';
 import { noiseReport } from '../../extension/app/review/noise-report';
-import { answerInQueue, openQueue, queueItemAt } from '../../extension/app/review/queue-items';
+import { openQueue, queueItemAt } from '../../extension/app/review/queue-items';
 import { summariseQueue, summariseQueues } from '../../extension/app/review/queue-progress';
 import { subsetNoise } from '../../extension/app/review/subset-noise';
 import { runCli } from '../support/cli';
 import { toJsonLines } from '../support/temp';
-import { job, labelQueue, openAs, projectWith, rawRow } from './review-project';
+import { answerInQueue, job, labelQueue, openAs, projectWith, rawRow } from './review-project';
 
 /** In each source, 20 rollouts score 16, 2, 1 and 0. The 1/16 step is wrong in all of source a, and a fifth of b. */
 const rowsOf = (source, wrongAtOne) =>
@@ -48,8 +48,9 @@ describe('an Estimate', () => {
   });
 
   test('shows no score, no later step, no reason and no label from elsewhere', async () => {
-    const { dataset } = await twoSources();
-    labelQueue(dataset, await startHunt(dataset, { size: 80, filter: '' }, job));
+    const { dataset: hunted, folder } = await twoSources();
+    labelQueue(hunted, await startHunt(hunted, { size: 80, filter: '' }, job));
+    const dataset = await openAs(folder);
     const queue = await startEstimate(dataset, { size: 30, seed: 1 }, job);
     for (let position = 0; position < 30; position++) {
       const { view, step, reasons } = queueItemAt(dataset, queue, position);

@@ -22,7 +22,9 @@ async function openController(loadMilliseconds = 30) {
     },
     async save(view, edits) {
       saved.push(
-        ...edits.map(({ step, label, skip }) => (skip ? `${view.id} skipped` : `${view.id}${step} ${label}`)),
+        ...edits.map(({ step, label, skip, tag }) =>
+          skip ? `${view.id} skipped` : `${view.id}${step} ${tag ?? label}`,
+        ),
       );
       return [];
     },
@@ -108,4 +110,33 @@ test('a label typed straight after an undo goes to the step that was undone', as
   await type(0, ...wholeRollout, 'undo', 'positive');
   await vi.advanceTimersByTimeAsync(1000);
   expect(saved).toEqual([...labelsOfFirst, 'a2 1']);
+});
+
+test.each([
+  ['within a rollout', ['negative'], 'a0', { position: 0, step: 1 }],
+  ['at the end of one', wholeRollout, 'a2', { position: 1, step: 0 }],
+])('a tag straight after a negative label goes to that step, %s', async (_, keys, tagged, onward) => {
+  const { controller, saved, type } = await openController();
+  await type(100, ...keys, 'tag');
+  expect(controller.state.prompt).toBe('tag');
+  controller.edit([{ step: controller.state.step, tag: 'logic' }]);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(saved.at(-1)).toBe(`${tagged} logic`);
+  expect(controller.state).toMatchObject({ ...onward, prompt: undefined });
+});
+
+test('a digit typed before the tag prompt could open labels nothing', async () => {
+  const { controller, saved } = await openController();
+  for (const action of ['negative', 'tag', 'neutral'] as const) controller.act(action);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(saved).toEqual(['a0 -1']);
+  expect(controller.state).toMatchObject({ step: 0, prompt: 'tag', ignoredKeys: 1 });
+});
+
+test('a key meant for a rollout that has left its file does not label what took its place', async () => {
+  const { controller, saved, type } = await openController();
+  controller.replace('a', 1);
+  await type(100, 'negative');
+  expect(saved).toEqual([]);
+  expect(controller.state).toMatchObject({ position: 1, replaced: true, ignoredKeys: 1 });
 });

@@ -3,7 +3,6 @@ import { questionKey, rolloutId } from '../../corpus/identity';
 import { majorityChoice, ranked, type Aggregate } from '../../domain/best-of-n';
 import type { Job } from '../../domain/job';
 import type { RankedQuestion } from '../../protocol/calls/best-of-n';
-import { rememberShown } from '../browse/shown-rollouts';
 import type { Dataset } from '../dataset';
 import { unlessProjectFails } from '../project-failure';
 import { contestOf, type Contest } from './contest';
@@ -46,7 +45,8 @@ export async function rankQuestion(
       const { row, right, scores, vote } = candidate;
       const rollout = corpus.read(row);
       const id = rolloutId(rollout);
-      rememberShown(id, { rollout, file: corpus.fileOf(row) });
+      dataset.shown.add(id, { rollout, file: corpus.fileOf(row) });
+      dataset.shown.withScores.add(id);
       const steps = rollout.steps.map(({ text }, step) => {
         const score = source.scores[corpus.stepStart[row] + step];
         return { text, score: Number.isNaN(score) ? undefined : score };

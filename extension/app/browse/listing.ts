@@ -1,7 +1,6 @@
 import { rolloutId } from '../../corpus/identity';
 import { disagreementOf } from '../../domain/disagreement';
 import { unwatchedJob, type Job } from '../../domain/job';
-import { labelsOf, skipReason } from '../../domain/marks';
 import { isLowMc } from '../../domain/mc';
 import { sortRowsByKey } from '../../domain/ordering';
 import type { ListItem } from '../../protocol/views';
@@ -9,7 +8,7 @@ import type { Dataset } from '../dataset';
 import { evaluateFilter, type Matches } from '../filter/evaluate';
 import { sortFor } from '../filter/vocabulary';
 import { chosenScoreSet } from '../score-choice';
-import { questionPreview } from './question-preview';
+import { BlindReader } from './blind-reader';
 import { shownScores } from './shown-scores';
 import { unlessProjectFails } from '../project-failure';
 
@@ -65,10 +64,11 @@ export class Listing {
   }
 
   page(start: number, count: number): ListItem[] {
-    const scoreSet = unlessProjectFails(() => chosenScoreSet(this.dataset));
-    return Array.from(this.rows.subarray(start, start + count), (row) =>
-      listItem(this.dataset, row, scoreSet?.key),
-    );
+    const { dataset } = this;
+    const rows = [...this.rows.subarray(start, start + count)];
+    if (dataset.options.blind) return rows.map((row) => new BlindReader(dataset).listItem(row));
+    const scoreSet = unlessProjectFails(() => chosenScoreSet(dataset));
+    return rows.map((row) => scoredListItem(dataset, row, scoreSet?.key));
   }
 
   private async fill(sort: string, job: Job, show: () => void): Promise<void> {
@@ -92,23 +92,13 @@ export class Listing {
   }
 }
 
-function listItem(dataset: Dataset, row: number, scoreSet?: string): ListItem {
+function scoredListItem(dataset: Dataset, row: number, scoreSet?: string): ListItem {
   const { corpus, workbench, options } = dataset;
-  const { project, annotator, settings } = workbench;
+  const { settings } = workbench;
   const rollout = corpus.read(row);
   const id = rolloutId(rollout);
-  const marks = unlessProjectFails(() => project.labels.marksOf(id)) ?? [];
-  const item: ListItem = {
-    row,
-    source: corpus.sourceOf(row),
-    line: corpus.columns.line[row],
-    question: questionPreview(corpus, row, rollout),
-    steps: rollout.steps.length,
-    labelled: labelsOf(marks, annotator, rollout.steps.length).filter((label) => label !== null).length,
-    skipped: skipReason(marks, annotator) !== undefined,
-  };
+  const item = new BlindReader(dataset).listItem(row, rollout, id);
   const bis = corpus.bis(row, settings.alpha);
-  if (options.blind) return item;
   if (Number.isNaN(bis))
     return { ...item, fileLabels: rollout.steps.map(({ fileLabel }) => fileLabel ?? null) };
   const mc = rollout.steps.map((_, step) => corpus.measuredMc(corpus.stepStart[row] + step));

@@ -13,6 +13,7 @@ import { addSampleScores } from '../sample';
 import { waitFor } from '../shared-work';
 import type { Workbench } from '../workbench';
 import { Listing } from './listing';
+import { ShownRollouts } from './shown-rollouts';
 import { unlessProjectFails } from '../project-failure';
 
 /** Each partial snapshot copies the index so far. */
@@ -26,6 +27,7 @@ export class LiveDataset {
   /** The latest snapshot. While the first indexing runs, it holds the rows so far. */
   current?: Dataset;
   indexing?: Progress;
+  readonly shown = new ShownRollouts();
   stopped = false;
   error?: UserError;
   private whole = false;
@@ -34,7 +36,7 @@ export class LiveDataset {
   private seenFiles = '';
   private list?: { key: string; listing: Listing };
   /** The last list that had rows to show. It stays while the next is worked out, or if that fails. */
-  private shown?: Listing;
+  private listed?: Listing;
 
   constructor(
     readonly workbench: Workbench,
@@ -46,8 +48,8 @@ export class LiveDataset {
   }
 
   get listing(): Listing {
-    if (!this.shown) throw new UserError('The list is not ready yet.');
-    return this.shown;
+    if (!this.listed) throw new UserError('The list is not ready yet.');
+    return this.listed;
   }
 
   get isWhole(): boolean {
@@ -102,12 +104,12 @@ export class LiveDataset {
     const { listing } = this.list;
     await waitFor(listing.started, signal);
     listing.throwIfFailed();
-    if (listing === this.list?.listing) this.shown = listing;
+    if (listing === this.list?.listing) this.listed = listing;
     return listing;
   }
 
   configure(changes: Partial<DatasetOptions>): void {
-    // The order of a list that was made with open eyes would give scores away.
+    // The order of a list that was built outside blind mode would give scores away.
     if (changes.blind && !this.options.blind) this.dropList();
     Object.assign(this.options, changes);
     if (changes.imageFolders) this.notify('images');
@@ -144,9 +146,13 @@ export class LiveDataset {
     this.lifetime.abort();
   }
 
+  private snapshot(corpus: Corpus): Dataset {
+    return new Dataset(this.workbench, this.paths, corpus, this.options, this.lifetime.signal, this.shown);
+  }
+
   private dropList(): void {
     this.list?.listing.cancel();
-    this.list = this.shown = undefined;
+    this.list = this.listed = undefined;
   }
 
   private async load(signal: AbortSignal): Promise<void> {
@@ -159,7 +165,7 @@ export class LiveDataset {
       if (this.whole || Date.now() < due) return;
       const partial = soFar();
       if (partial.rowCount === 0) return;
-      this.current = new Dataset(this.workbench, this.paths, partial, this.options, this.lifetime.signal);
+      this.current = this.snapshot(partial);
       due = Date.now() + partialMilliseconds;
       this.notify('dataset');
     };
@@ -170,7 +176,7 @@ export class LiveDataset {
       readFieldMaps(this.workbench),
     );
     checkNotEmpty(corpus);
-    const dataset = new Dataset(this.workbench, this.paths, corpus, this.options, this.lifetime.signal);
+    const dataset = this.snapshot(corpus);
     this.current = dataset;
     this.whole = true;
     unlessProjectFails(() => addSampleScores(dataset));

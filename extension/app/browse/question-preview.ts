@@ -1,10 +1,11 @@
 import type { Corpus, CorpusFile } from '../../corpus/corpus';
 import { questionKey } from '../../corpus/identity';
 import type { Rollout } from '../../domain/rollout';
+import type { Dataset } from '../dataset';
 
 const sampledRows = 12;
 const previewLength = 160;
-const boilerplates = new WeakMap<CorpusFile, Set<string>>();
+const boilerplateByFile = (): Map<CorpusFile, Set<string>> => new Map();
 
 function linesOf(text: string): string[] {
   const lines = text
@@ -33,7 +34,9 @@ function boilerplateOf(corpus: Corpus, file: CorpusFile): Set<string> {
 }
 
 /** What tells a rollout from its neighbours in the list: its question's own words, else its first step. */
-export function questionPreview(corpus: Corpus, row: number, { question, steps }: Rollout): string {
+export function questionPreview(dataset: Dataset, row: number, { question, steps }: Rollout): string {
+  const { corpus } = dataset;
+  const boilerplates = dataset.derived(boilerplateByFile);
   const file = corpus.fileOf(row);
   const boilerplate = boilerplates.get(file) ?? boilerplateOf(corpus, file);
   boilerplates.set(file, boilerplate);

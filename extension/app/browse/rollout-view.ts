@@ -5,14 +5,14 @@ import { bisScore } from '../../domain/bis';
 import { disagreementOf } from '../../domain/disagreement';
 import type { Job } from '../../domain/job';
 import { isLowMc, isSampled } from '../../domain/mc';
-import type { McScore } from '../../domain/rollout';
+import { isEmptyMark, type LabelEvent } from '../../domain/marks';
+import type { McScore, RolloutId } from '../../domain/rollout';
 import type { RolloutRef } from '../../protocol/calls/browse';
 import type { RolloutView, StepView } from '../../protocol/views';
 import type { Dataset } from '../dataset';
-import { visibleMarks } from '../labels/editing';
 import { chosenScoreSet } from '../score-choice';
 import { unlessProjectFails } from '../project-failure';
-import { rememberShown } from './shown-rollouts';
+import { BlindReader } from './blind-reader';
 import { shownScores } from './shown-scores';
 
 function bisView(corpus: Corpus, row: number, alpha: number): RolloutView['bis'] {
@@ -41,23 +41,22 @@ function mcView(mc: McScore, cutoff: number): StepView['mc'] {
   return { ...mc, sampled: isSampled(mc), low: isLowMc(mc.score, cutoff), interval };
 }
 
-/** The one place where a rollout is made ready for a webview, and so where blind mode is enforced. */
-export function rolloutView(dataset: Dataset, row: number, forceBlind = false): RolloutView {
-  const { corpus, workbench, options } = dataset;
-  const blind = forceBlind || options.blind;
-  const rollout = corpus.read(row);
-  const id = rolloutId(rollout);
-  const file = corpus.fileOf(row);
-  rememberShown(id, { rollout, file });
-  const { question, prompt, answer, images } = rollout;
-  const blindView: RolloutView = {
-    ...{ id, row, source: corpus.sourceOf(row), file: file.path, line: corpus.columns.line[row] },
-    ...{ question, prompt, answer, images, blind, annotator: workbench.annotator },
-    steps: rollout.steps.map(({ text }) => ({ text })),
-    marks: unlessProjectFails(() => visibleMarks(workbench, id, blind)) ?? [],
-  };
-  if (blind) return blindView;
+/** Everyone's current marks on a rollout, or in a blind view the annotator's own. */
+export function visibleMarks(dataset: Dataset, id: RolloutId, forceBlind = false): LabelEvent[] {
+  if (forceBlind || dataset.options.blind) return new BlindReader(dataset).marks(id);
+  const marks = unlessProjectFails(() => dataset.workbench.project.labels.marksOf(id)) ?? [];
+  return marks.filter((mark) => !isEmptyMark(mark));
+}
 
+/** A rollout as a webview gets it: the blind view, and outside blind mode the scores and others' marks too. */
+export function rolloutView(dataset: Dataset, row: number, forceBlind = false): RolloutView {
+  const { corpus, workbench, options, shown } = dataset;
+  const blindView = new BlindReader(dataset).view(row);
+  if (forceBlind || options.blind) return blindView;
+
+  const { id } = blindView;
+  const { rollout } = shown.get(id);
+  shown.withScores.add(id);
   const scores = unlessProjectFails(() => {
     const chosen = chosenScoreSet(dataset);
     return shownScores(dataset, row, id).map((entry) => ({
@@ -68,6 +67,8 @@ export function rolloutView(dataset: Dataset, row: number, forceBlind = false): 
   const chosenScores = scores?.find((entry) => entry.chosen)?.scores;
   return {
     ...blindView,
+    blind: false,
+    marks: visibleMarks(dataset, id),
     steps: rollout.steps.map(({ text, mc, fileLabel, fileScore }, index) => {
       const model = chosenScores?.[index] ?? fileScore;
       const disagreement = disagreementOf(

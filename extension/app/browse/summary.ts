@@ -4,10 +4,9 @@ import { keyMapOf } from '../../domain/keys';
 import { datasetName } from '../../domain/wording';
 import type { DatasetSummary } from '../../protocol/views';
 import { filterHints, offeredSorts } from '../filter/vocabulary';
+import { countDetached } from '../labels/detached';
 import { candidateScoreSets, chosenScoreSet, offeredScoreSets } from '../score-choice';
 import type { LiveDataset } from './live-dataset';
-import { orphansOf } from './problems';
-import { unlessProjectFails } from '../project-failure';
 
 type ProjectPart = Pick<
   DatasetSummary,
@@ -44,7 +43,18 @@ export async function chooseOnlyScoreSet(live: LiveDataset, job: Job): Promise<v
   }
 }
 
-export function summarise(live: LiveDataset): DatasetSummary {
+/** It does not wait for the content index. The page asks again once that is there. */
+async function detachedRollouts({ current, isWhole }: LiveDataset, job: Job): Promise<number> {
+  try {
+    return (isWhole && current?.contentIfReady && (await countDetached(current, job))?.rollouts) || 0;
+  } catch (error) {
+    if (error instanceof UserError) return 0;
+    throw error;
+  }
+}
+
+export async function summarise(live: LiveDataset, job: Job): Promise<DatasetSummary> {
+  const detached = await detachedRollouts(live, job);
   const { workbench, options, indexing, stopped, error } = live;
   const corpus = live.current?.corpus;
   const files = corpus?.files ?? [];
@@ -58,7 +68,7 @@ export function summarise(live: LiveDataset): DatasetSummary {
     error: error?.message,
     errorCode: error?.code,
     badLines: files.reduce((sum, file) => sum + file.badLineCount, 0),
-    orphans: unlessProjectFails(() => live.current && orphansOf(live.current).length) ?? 0,
+    detached,
     hasMc: !!corpus?.hasMc,
     blind: options.blind,
     threshold: options.threshold,

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { cellNames, type CellName } from '../../domain/evaluation/metrics';
 import type { EvaluationReport } from '../../domain/evaluation/report';
 import type { Job } from '../../domain/job';
+import { describeDetached } from '../../domain/label-wording';
 import { plural } from '../../domain/wording';
 import type { EvaluationChoices } from '../../protocol/calls/evaluation';
 import type { Dataset } from '../dataset';
@@ -63,12 +64,13 @@ export async function evaluateDataset(
     ...evaluation,
     labels: human.name,
     leftOut: { ...leftOut, disputed: human.disputed },
-    notes:
+    notes: describeDetached(human.detached).concat(
       queued > 0
         ? [
             `${plural(queued, 'label comes', 'labels come')} from review queues, which favour low MC scores. These figures describe the labelled steps, not the data set.`,
           ]
         : [],
+    ),
     filters: cells.map((cellOfStep, model) =>
       cellFilters(
         dataset,

@@ -1,7 +1,9 @@
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
+import type { DetachedCount } from '../../domain/label-wording';
 import type { Choice } from '../../protocol/calls/evaluation';
 import type { Dataset } from '../dataset';
+import { countDetached } from '../labels/detached';
 import { forEachMarkedRow } from '../labels/marked-rows';
 import { projectVerdicts } from '../review/verdicts';
 import { labelledIn, type LabelledSteps } from './judging';
@@ -12,6 +14,7 @@ export interface HumanLabels extends LabelledSteps {
   disputed: number;
   /** The steps that a review queue chose. */
   queued: Set<number>;
+  detached?: DetachedCount;
 }
 
 const fileLabels = { id: 'file', name: "the file's labels" };
@@ -54,5 +57,6 @@ export async function humanLabels(
     label: new Int8Array(settled.map(({ label }) => label ?? 0)),
     disputed: verdicts.length - settled.length,
     queued: new Set(queued.map(({ index }) => index)),
+    detached: await countDetached(dataset, job),
   };
 }

@@ -1,25 +1,16 @@
 import { quoteValue } from '../../domain/filter-syntax';
 import type { Job } from '../../domain/job';
-import { errorTags, progressOf, type LabelEvent, type LabelProgress } from '../../domain/marks';
+import { errorTags, type LabelEvent } from '../../domain/marks';
 import { labelNames, type StepLabel } from '../../domain/rollout';
 import type { Dataset } from '../dataset';
-import { forEachLabelledRow, forEachMarkedRow } from '../labels/marked-rows';
+import { forEachLabelledRow, forEachMarkedRow, type RowState } from '../labels/marked-rows';
 import { maskOf, type Mask } from './mask';
 import { isTerm, nameOf, type FilterFeature, type FilterTerm } from './term';
 
-function state(
-  value: string,
-  help: string,
-  test: (progress: LabelProgress, skipped: boolean) => boolean,
-  preset?: string,
-): FilterTerm {
+function state(value: RowState, help: string, preset?: string): FilterTerm {
   const match: FilterTerm['match'] = async (dataset, _, job) => {
-    const bits = new Uint8Array(dataset.corpus.rowCount).fill(+test('unlabelled', false));
-    await forEachLabelledRow(
-      dataset,
-      job,
-      (row, labels, skipped) => (bits[row] = +test(progressOf(labels), skipped)),
-    );
+    const bits = new Uint8Array(dataset.corpus.rowCount).fill(+(value === 'unlabelled'));
+    await forEachLabelledRow(dataset, job, (row, _, given) => (bits[row] = +(given === value)));
     return { level: 'row', bits };
   };
   return { ...isTerm(value, help, match, preset), blind: true };
@@ -67,15 +58,10 @@ function own(field: string, value: string, help: string, test: (mark: LabelEvent
 
 export const labelFilters: FilterFeature = {
   terms: [
-    state(
-      'unlabelled',
-      'You have labelled no step, and have not skipped it',
-      (progress, skipped) => progress === 'unlabelled' && !skipped,
-      'Unlabelled',
-    ),
-    state('partial', 'You have labelled some steps', (progress) => progress === 'partial'),
-    state('labelled', 'You have labelled every step', (progress) => progress === 'labelled', 'Labelled'),
-    state('skipped', 'You skipped the rollout', (_, skipped) => skipped),
+    state('unlabelled', 'You have labelled no step, and have not skipped it', 'Unlabelled'),
+    state('partial', 'You have labelled some steps, and have not skipped it'),
+    state('labelled', 'You have labelled every step, and have not skipped it', 'Labelled'),
+    state('skipped', 'You skipped the rollout'),
     own('is', 'noted', 'You wrote a note on a step', (mark) => !!mark.note),
     ...Object.entries(labelNames).map(([value, name]) => label(name, Number(value) as StepLabel)),
     label('none', null),

@@ -2,14 +2,14 @@ import { rolloutsOf } from '../../corpus/row-batch';
 import { UserError } from '../../domain/errors';
 import { roleAt } from '../../domain/evalset/places';
 import type { Job } from '../../domain/job';
-import { progressOf } from '../../domain/marks';
+import { describeDetached, type BenchExport } from '../../domain/label-wording';
 import type { StepLabel } from '../../domain/rollout';
 import { plural } from '../../domain/wording';
 import { visualProcessBenchRow } from '../../formats/visual-process-bench';
 import { checkOutput, writeOutput } from '../../platform/output';
-import type { BenchExport } from '../../protocol/calls/labels';
 import type { Dataset } from '../dataset';
-import { forEachLabelledRow } from './marked-rows';
+import { countDetached } from './detached';
+import { forEachLabelledRow, type RowState } from './marked-rows';
 
 /** Writes the rollouts whose every step this annotator has labelled. An unlabelled step never becomes neutral. */
 export async function exportBench(
@@ -23,17 +23,17 @@ export async function exportBench(
   const { corpus } = dataset;
   const counts = { written: 0, partial: 0, skipped: 0, untouched: corpus.rowCount };
   const whole = new Map<number, StepLabel[]>();
-  const count = (row: number, labels: (StepLabel | null)[], skipped: boolean): void => {
-    const fate = skipped ? 'skipped' : progressOf(labels) === 'labelled' ? 'written' : 'partial';
+  const count = (row: number, labels: (StepLabel | null)[], state: RowState): void => {
+    const fate = state === 'labelled' ? 'written' : state === 'skipped' ? state : 'partial';
     counts[fate]++;
     counts.untouched--;
     if (fate === 'written') whole.set(row, labels as StepLabel[]);
   };
   await forEachLabelledRow(dataset, job, count, annotator);
+  const detached = await countDetached(dataset, job);
   if (whole.size === 0) {
-    throw new UserError(
-      `${annotator} has labelled no rollout of this data set in full (${plural(counts.partial, 'rollout')} in part), so nothing was written.`,
-    );
+    const cause = `${annotator} has labelled no rollout of this data set in full (${plural(counts.partial, 'rollout')} in part), so nothing was written.`;
+    throw new UserError([cause, ...describeDetached(detached)].join(' '));
   }
   function* chunks(): Generator<string> {
     let done = 0;
@@ -48,5 +48,5 @@ export async function exportBench(
     }
   }
   await writeOutput(out, chunks(), { inputs: dataset.inputs, force });
-  return counts;
+  return { ...counts, detached };
 }

@@ -4,9 +4,12 @@ import { fileLabel, findImportFiles, placeIn, type SourceFile } from '../../corp
 import { messageOf, UserError } from '../../domain/errors';
 import { setOfEvent } from '../../domain/evalset/votes';
 import type { Job } from '../../domain/job';
+import type { Imported } from '../../domain/label-wording';
 import { labelEventLine, type LabelEvent } from '../../domain/marks';
 import { parseLabelEvent } from '../../formats/label-events';
+import type { Dataset } from '../dataset';
 import type { Workbench } from '../workbench';
+import { findDetached } from './detached';
 
 export function eventLines({ project }: Workbench): string[] {
   return project.labels.history().map((event) => `${labelEventLine(event)}\n`);
@@ -45,12 +48,13 @@ export function eventsIn(
   return events;
 }
 
-/** All or nothing. Importing again, or in another order, gives the same labels. */
+/** All or nothing. Importing again, or in another order, gives the same labels. Their rollouts are sought in `datasets`. */
 export async function importEvents(
   workbench: Workbench,
   files: string[],
   job: Job,
-): Promise<{ read: number; added: number }> {
+  datasets: Dataset[],
+): Promise<Imported> {
   const events = (await findImportFiles(files, job)).flatMap((source) => {
     const read = eventsIn(source);
     // Among the project's labels, their set would never see them.
@@ -62,5 +66,8 @@ export async function importEvents(
   });
   const added = workbench.project.labels.merge(events);
   workbench.notify('labels');
-  return { read: events.length, added };
+  for (const dataset of datasets) await findDetached(dataset, job);
+  const places = workbench.project.labels.places();
+  const unmatched = new Set(events.map(({ rollout }) => rollout).filter((id) => !places.has(id))).size;
+  return { read: events.length, added, unmatched };
 }

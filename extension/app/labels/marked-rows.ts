@@ -3,6 +3,8 @@ import { labelsOf, skipReason, type LabelEvent } from '../../domain/marks';
 import type { StepLabel } from '../../domain/rollout';
 import type { Dataset } from '../dataset';
 
+export type RowState = 'unlabelled' | 'partial' | 'labelled' | 'skipped';
+
 /** Visits the marks of each of the data set's rows that has any. Without labels, no row needs identifying. */
 export async function forEachMarkedRow(
   dataset: Dataset,
@@ -21,13 +23,14 @@ export async function forEachMarkedRow(
 export function forEachLabelledRow(
   dataset: Dataset,
   job: Job,
-  visit: (row: number, labels: (StepLabel | null)[], skipped: boolean) => void,
+  visit: (row: number, labels: (StepLabel | null)[], state: RowState) => void,
   annotator = dataset.workbench.annotator,
 ): Promise<void> {
   const { steps } = dataset.corpus.columns;
   return forEachMarkedRow(dataset, job, (row, marks) => {
     const labels = labelsOf(marks, annotator, steps[row]);
-    const skipped = skipReason(marks, annotator) !== undefined;
-    if (skipped || labels.some((label) => label !== null)) visit(row, labels, skipped);
+    if (skipReason(marks, annotator) !== undefined) visit(row, labels, 'skipped');
+    else if (labels.some((label) => label !== null))
+      visit(row, labels, labels.includes(null) ? 'partial' : 'labelled');
   });
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
+import { describeDetached } from '../../domain/label-wording';
 import {
   authorityOf,
   correct,
@@ -11,6 +12,7 @@ import {
 } from '../../domain/review/corrections';
 import { checkOutput, writeOutput } from '../../platform/output';
 import type { Dataset } from '../dataset';
+import { countDetached } from '../labels/detached';
 import type { ScoreOverride } from '../select/score-override';
 import type { Workbench } from '../workbench';
 import { projectVerdicts, type StepVerdict } from './verdicts';
@@ -23,10 +25,24 @@ export function correctionRuleOf({ settings }: Workbench): CorrectionRule {
   return { neutral: settings.correctNeutral, annotators: settings.correctBy };
 }
 
-async function findCorrections(dataset: Dataset, rule: CorrectionRule, job: Job): Promise<Correction[]> {
+async function findCorrections(
+  dataset: Dataset,
+  rule: CorrectionRule,
+  job: Job,
+): Promise<{ corrections: Correction[]; preview: CorrectionsPreview }> {
   const { score } = dataset.corpus.columns;
   const verdicts = await projectVerdicts(dataset, authorityOf(rule.annotators), job);
-  return verdicts.map((verdict) => ({ ...verdict, ...correct(score[verdict.index], verdict.label, rule) }));
+  const corrections = verdicts.map((verdict) => ({
+    ...verdict,
+    ...correct(score[verdict.index], verdict.label, rule),
+  }));
+  const preview = {
+    rule,
+    steps: byEffect(corrections, (steps) => steps.length),
+    rollouts: new Set(changesOf(corrections).map(({ row }) => row)).size,
+    detached: await countDetached(dataset, job),
+  };
+  return { corrections, preview };
 }
 
 function changesOf(corrections: Correction[]): (Correction & { score: number })[] {
@@ -44,26 +60,18 @@ function byEffect<Value>(
   return Object.fromEntries(entries) as Record<Effect, Value>;
 }
 
-function previewOf(corrections: Correction[], rule: CorrectionRule): CorrectionsPreview {
-  return {
-    rule,
-    steps: byEffect(corrections, (steps) => steps.length),
-    rollouts: new Set(changesOf(corrections).map(({ row }) => row)).size,
-  };
-}
-
 /** The scores that human labels put in the place of MC's, for a selection or an export. */
 export async function correctedScores(
   dataset: Dataset,
   job: Job,
   rule = correctionRuleOf(dataset.workbench),
 ): Promise<ScoreOverride & { preview: CorrectionsPreview }> {
-  const corrections = await findCorrections(dataset, rule, job);
+  const { corrections, preview } = await findCorrections(dataset, rule, job);
   const changes = changesOf(corrections);
   return {
     steps: changes.map(({ index }) => index),
     scores: changes.map(({ score }) => score),
-    preview: previewOf(corrections, rule),
+    preview,
   };
 }
 
@@ -73,11 +81,11 @@ export async function previewCorrections(
   job: Job,
   rule = correctionRuleOf(dataset.workbench),
 ): Promise<CorrectionsPreview & { filters: Record<Effect, string> }> {
-  const corrections = await findCorrections(dataset, rule, job);
+  const { corrections, preview } = await findCorrections(dataset, rule, job);
   const filters = byEffect(corrections, (steps, effect) =>
     dataset.nameSteps(`corrections: ${effects[effect]}`, steps),
   );
-  return { ...previewOf(corrections, rule), filters };
+  return { ...preview, filters };
 }
 
 /** Writes one line for each step whose score changes, with all that a script needs to find the step. */
@@ -88,10 +96,15 @@ export async function exportPatch(
 ): Promise<CorrectionsPreview> {
   checkOutput(out, { inputs: dataset.inputs, force });
   const { corpus } = dataset;
-  const corrections = await findCorrections(dataset, rule, job);
+  const { corrections, preview } = await findCorrections(dataset, rule, job);
   const changes = changesOf(corrections);
   if (changes.length === 0)
-    throw new UserError('No human label changes an MC score in this data set, so nothing was written.');
+    throw new UserError(
+      [
+        'No human label changes an MC score in this data set, so nothing was written.',
+        ...describeDetached(preview.detached),
+      ].join(' '),
+    );
   const lines = changes.map(({ row, index, step, label, score, votes }) => {
     const place = { file: basename(corpus.fileOf(row).path), line: corpus.columns.line[row], step };
     const labels = Object.fromEntries(votes.map((vote) => [vote.annotator, vote.label]));
@@ -99,5 +112,5 @@ export async function exportPatch(
     return `${JSON.stringify({ version: patchVersion, rollout: votes[0].rollout, ...place, ...change })}\n`;
   });
   await writeOutput(out, lines.join(''), { inputs: dataset.inputs, force });
-  return previewOf(corrections, rule);
+  return preview;
 }

@@ -15,9 +15,9 @@ const offeredSizes = [50, 100, 200, 400, 800];
 
 /** How many labels buy what precision, before any is given. */
 export function planEstimate(dataset: Dataset, ownSize?: number): EstimatePlan {
-  const { corpus, workbench } = dataset;
-  requireMc(corpus);
-  const { population } = stratumCountsOf(corpus).frame;
+  const { workbench } = dataset;
+  requireMc(dataset);
+  const { population } = stratumCountsOf(dataset).frame;
   const sizes = [...offeredSizes, ownSize ?? []].flat().map((size) => Math.min(size, sum(population)));
   const seeds = queuesOf(dataset).map((queue) => (queue.kind === 'estimate' ? queue.seed : 0));
   return {
@@ -43,15 +43,16 @@ export async function startEstimate(
   { size, seed }: { size: number; seed: number },
   job: Job,
 ): Promise<EstimateQueue> {
-  const { corpus, workbench } = dataset;
-  requireMc(corpus);
-  const { stratumOfStep, frame } = stratumCountsOf(corpus);
+  const { workbench } = dataset;
+  requireMc(dataset);
+  const { stratumOfStep, frame } = stratumCountsOf(dataset);
   const drawn = allocate(frame.population, size);
   const items: EstimateQueue['items'] = [];
   for (const index of drawSample(stratumOfStep, frame.population, drawn, seededRandom(seed))) {
     const stratum = stratumOfStep[index];
     const inclusionProbability = drawn[stratum] / frame.population[stratum];
-    if (items.push({ ...itemAt(corpus, index), stratum, inclusionProbability }) % 250 === 0) await nextTurn();
+    if (items.push({ ...itemAt(dataset, index), stratum, inclusionProbability }) % 250 === 0)
+      await nextTurn();
     job.signal.throwIfAborted();
   }
   const queue = { ...newQueueHead(dataset, 'estimate'), seed, items };

@@ -1,4 +1,5 @@
 import type { Job } from '../../domain/job';
+import type { LabelEvent } from '../../domain/marks';
 import type { Observation } from '../../domain/review/noise';
 import { answerTo, sameFrame, stateOf, type Answers, type EstimateQueue } from '../../domain/review/queue';
 import type { Dataset } from '../dataset';
@@ -21,9 +22,13 @@ export interface EstimateSample {
   leftOut: EstimateQueue[];
   population: number[];
   steps: SampledStep[];
+  /** Open steps before the furthest label. They are not in `steps`, where their strata would give their scores away. */
+  passedOver: number;
+  /** How many of the labels were given after the step's scores had been shown. */
+  notBlind: number;
 }
 
-type Served = EstimateQueue['items'][number] & Pick<Observation, 'label'>;
+type Served = EstimateQueue['items'][number] & { answer?: LabelEvent; open: boolean };
 
 /** The part of a queue that has been served: up to its furthest label, and on over steps that need none. */
 function servedPart(queue: EstimateQueue, answers: Answers): EstimateQueue['items'] {
@@ -53,7 +58,8 @@ function servedSteps(dataset: Dataset, queues: EstimateQueue[]): Served[] {
       copies.set(key, (copies.get(key) ?? 0) + 1);
       served.set(`${key} ${copies.get(key)}`, {
         ...item,
-        label: answerTo(item, answers)?.label ?? undefined,
+        answer: answerTo(item, answers),
+        open: stateOf(item, answers) === 'open',
       });
     }
   }
@@ -63,26 +69,31 @@ function servedSteps(dataset: Dataset, queues: EstimateQueue[]): Served[] {
 /** The sample of the data set as it is now. Where it has changed since all its Estimates, the latest sample. */
 export async function estimateSample(dataset: Dataset, job: Job): Promise<EstimateSample> {
   const { corpus } = dataset;
-  const now = stratumCountsOf(corpus).frame;
+  const now = stratumCountsOf(dataset).frame;
   const estimates = queuesOf(dataset).filter((queue) => queue.kind === 'estimate');
   const begun = estimates.filter((queue) => servedSteps(dataset, [queue]).length > 0);
   const current = begun.length === 0 || begun.some((queue) => sameFrame(queue.frame, now));
   const frame = current ? now : begun[begun.length - 1].frame;
   const queues = estimates.filter((queue) => sameFrame(queue.frame, frame));
-  const served = servedSteps(dataset, queues);
+  const all = servedSteps(dataset, queues);
+  const served = all.filter(({ open }) => !open);
+  // A skip can be taken back, and by then a report has shown the step's stratum.
+  for (const { rollout, answer } of served) if (!answer) dataset.shown.withScores.add(rollout);
   const rows = await rowsOfItems(dataset, served, job);
   return {
     queues,
     current,
     leftOut: begun.filter((queue) => !queues.includes(queue)),
     population: frame.population,
-    steps: served.map(({ mc, stratum, question, label, step }, at) => {
+    passedOver: all.length - served.length,
+    notBlind: served.filter(({ answer }) => answer && !answer.blind).length,
+    steps: served.map(({ mc, stratum, question, answer, step }, at) => {
       const row = rows[at];
       return {
         mc,
         stratum,
         question,
-        label,
+        label: answer?.label ?? undefined,
         row,
         index: row === undefined ? undefined : corpus.stepStart[row] + step,
       };

@@ -32,7 +32,7 @@ export async function startHunt(
   job: Job,
 ): Promise<HuntQueue> {
   const { corpus, workbench } = dataset;
-  requireMc(corpus);
+  requireMc(dataset);
   const { steps, suspicionOf, model } = await findSuspects(dataset, job);
   // Without a model every 1/16 ties, and file order would fill the queue from the first source.
   const candidates = shuffle(await matching(dataset, steps, filter, job), seededRandom(0));
@@ -45,7 +45,7 @@ export async function startHunt(
   const marks = workbench.project.labels.all();
   for (let rank = 0; rank < ranked.length && items.size < size; rank++) {
     const index = candidates[ranked[rank]];
-    const { rollout, step, mc } = itemAt(corpus, index);
+    const { rollout, step, mc } = itemAt(dataset, index);
     const done = marks
       .get(rollout)
       ?.some(

@@ -30,7 +30,7 @@ export function figuresOf({ dataset, steps, population }: Scope): NoiseFigures {
 
 function sourceScopes({ dataset, steps }: Scope): Required<Scope>[] {
   const { corpus } = dataset;
-  return populationsBy(corpus, corpus.columns.source, corpus.sources.length).map((population, at) => ({
+  return populationsBy(dataset, corpus.columns.source, corpus.sources.length).map((population, at) => ({
     dataset,
     source: corpus.sources[at],
     population,
@@ -86,7 +86,7 @@ async function crossTable(
 
 function notesOn(
   { corpus }: Dataset,
-  { current, leftOut, queues, steps }: EstimateSample,
+  { current, leftOut, queues, steps, passedOver, notBlind }: EstimateSample,
   measured: number,
 ): string[] {
   const skipped = withLabel(steps, undefined).length;
@@ -96,7 +96,12 @@ function notesOn(
       `The data set has changed since its sample was drawn on ${queues[0].created.slice(0, 10)}. These figures describe it as it was then, and cannot be split by source or subset.`,
     leftOut.length > 0 &&
       `Not counted, because the data set was different when they were drawn: ${leftOut.map(({ name }) => name).join(', ')}.`,
-    skipped > 0 && 'A step that was skipped or passed over is taken to be like the others of its stratum.',
+    skipped + passedOver > 0 &&
+      'A step that was skipped or passed over is taken to be like the others of its stratum.',
+    passedOver > 0 &&
+      `${plural(passedOver, 'step was', 'steps were')} passed over. No table holds an open step, so that it can still be labelled blind.`,
+    notBlind > 0 &&
+      `${plural(notBlind, 'label was', 'labels were')} given after the rollout's scores had been shown in the same editor. Such labels count, and are stored as not blind.`,
     unmeasured > 0 &&
       `${plural(unmeasured, 'step has', 'steps have')} no measured MC score, and no figure covers them.`,
   ].filter((note) => note !== false);
@@ -114,8 +119,8 @@ export async function noiseReport(
   { source }: { source?: string },
   job: Job,
 ): Promise<NoiseReport> {
-  const { corpus, workbench } = dataset;
-  requireMc(corpus);
+  const { workbench } = dataset;
+  requireMc(dataset);
   const sample = await estimateSample(dataset, job);
   const whole = { dataset, steps: sample.steps, population: sample.population };
   const sources = sample.current ? sourceScopes(whole) : [];
@@ -128,7 +133,7 @@ export async function noiseReport(
   return {
     queues: sample.queues.map(({ name }) => name),
     labelled: scope.steps.filter(isLabelled).length,
-    skipped: withLabel(scope.steps, undefined).length,
+    skipped: withLabel(scope.steps, undefined).length + (scope === whole ? sample.passedOver : 0),
     measuredSteps: sum(scope.population),
     current: sample.current,
     notes: [...notesOn(dataset, sample, sum(sample.population)), ...openChoice],

@@ -2,9 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { fileState } from '../../corpus/file-state';
 import { UserError } from '../../domain/errors';
 import { sameFrame, type Queue } from '../../domain/review/queue';
 import { strata } from '../../domain/review/strata';
+import type { RolloutId } from '../../domain/rollout';
 import { writeAtomically } from '../../platform/atomic-file';
 import { readStoredJson } from '../../platform/stored-json';
 import type { Dataset } from '../dataset';
@@ -47,9 +49,6 @@ const queueSchema = z.discriminatedUnion('kind', [
   }),
 ]);
 
-/** A queue's file never changes, so it is read once. */
-const parsed = new Map<string, Queue>();
-
 function folderOf({ project }: Workbench): string {
   return join(project.folder, 'queues');
 }
@@ -59,26 +58,32 @@ function readQueue(path: string): Queue {
   return readStoredJson(path, { version: formatVersion, shape: queueSchema, remedy });
 }
 
-function storedQueues(workbench: Workbench): { path: string; queue: Queue }[] {
+function queuePaths(workbench: Workbench): string[] {
   const folder = folderOf(workbench);
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.json$/.test(name)) : [];
-  return names.map((name) => {
-    const path = join(folder, name);
-    const queue = parsed.get(path) ?? readQueue(path);
-    parsed.set(path, queue);
-    return { path, queue };
-  });
+  return names.map((name) => join(folder, name));
+}
+
+function readQueues(dataset: Dataset): Queue[] {
+  const queues = queuePaths(dataset.workbench).map(readQueue);
+  return [...new Map(queues.map((queue) => [queue.id, queue])).values()]
+    .filter(
+      ({ paths, frame }) =>
+        paths.join('\n') === dataset.paths.join('\n') || sameFrame(frame, stratumCountsOf(dataset).frame),
+    )
+    .sort((a, b) => a.created.localeCompare(b.created));
+}
+
+/** Differs whenever any window adds, changes or deletes a queue. */
+export function queuesRevision(workbench: Workbench): string {
+  return queuePaths(workbench)
+    .map((path) => `${path} ${fileState(path)?.signature}`)
+    .join('\n');
 }
 
 /** Those drawn from these paths, or from the same data elsewhere. Oldest first. */
-export function queuesOf({ workbench, paths, corpus }: Dataset): Queue[] {
-  const distinct = new Map(storedQueues(workbench).map(({ queue }) => [queue.id, queue]));
-  return [...distinct.values()]
-    .filter(
-      (queue) =>
-        queue.paths.join('\n') === paths.join('\n') || sameFrame(queue.frame, stratumCountsOf(corpus).frame),
-    )
-    .sort((a, b) => a.created.localeCompare(b.created));
+export function queuesOf(dataset: Dataset): readonly Queue[] {
+  return dataset.derived(readQueues, queuesRevision(dataset.workbench));
 }
 
 export function queueById(dataset: Dataset, id: string): Queue {
@@ -101,19 +106,32 @@ export function newQueueHead<Kind extends Queue['kind']>(
     name: `${kind === 'hunt' ? 'Hunt' : 'Estimate'} ${Math.max(0, ...numbers) + 1}`,
     created: new Date().toISOString(),
     paths: [...dataset.paths],
-    frame: stratumCountsOf(dataset.corpus).frame,
+    frame: stratumCountsOf(dataset).frame,
   };
 }
 
-export async function saveQueue(workbench: Workbench, queue: Queue): Promise<void> {
-  const path = join(folderOf(workbench), `${queue.id}.json`);
+export async function saveQueue(
+  workbench: Workbench,
+  queue: Queue,
+  path = join(folderOf(workbench), `${queue.id}.json`),
+): Promise<void> {
   await writeAtomically(path, `${JSON.stringify({ version: formatVersion, ...queue })}\n`);
-  parsed.set(path, queue);
   workbench.notify('queues');
+}
+
+/** Points the data set's queues at the rollouts that have taken over their labels. */
+export async function renameInQueues(dataset: Dataset, newId: (id: RolloutId) => RolloutId): Promise<void> {
+  const own = queuesOf(dataset).map(({ id }) => id);
+  for (const path of queuePaths(dataset.workbench)) {
+    const queue = readQueue(path);
+    if (!own.includes(queue.id) || queue.items.every(({ rollout }) => newId(rollout) === rollout)) continue;
+    for (const item of queue.items) item.rollout = newId(item.rollout);
+    await saveQueue(dataset.workbench, queue, path);
+  }
 }
 
 /** Its labels stay. */
 export function deleteQueue(workbench: Workbench, id: string): void {
-  for (const { path, queue } of storedQueues(workbench)) if (queue.id === id) rmSync(path);
+  for (const path of queuePaths(workbench)) if (readQueue(path).id === id) rmSync(path);
   workbench.notify('queues');
 }

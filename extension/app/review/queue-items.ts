@@ -1,80 +1,93 @@
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
-import { isEmptyMark, type LabelEvent, type MarkEdit } from '../../domain/marks';
-import { answerTo, type Queue } from '../../domain/review/queue';
+import type { LabelEvent, MarkEdit } from '../../domain/marks';
+import { answerTo, type Queue, type QueueItem } from '../../domain/review/queue';
 import { suspicionReasons } from '../../domain/review/suspicion';
 import type { RolloutId } from '../../domain/rollout';
 import type { QueueItemView } from '../../protocol/review-views';
-import { rolloutView } from '../browse/rollout-view';
+import type { LabelAction } from '../../store/label-store';
+import { BlindReader } from '../browse/blind-reader';
+import { rolloutView, visibleMarks } from '../browse/rollout-view';
 import { checkShownImages } from '../browse/shown-scores';
 import type { Dataset } from '../dataset';
-import { editMarks, visibleMarks } from '../labels/editing';
-import { queueById, queuesOf } from './queue-files';
-import { answersIn, isVisible, poolOf, presentItems } from './queue-progress';
+import { labelAction } from '../labels/editing';
+import { queuesOf } from './queue-files';
+import { answersIn, isPresent, poolOf, visibleQueue } from './queue-progress';
 import { rowsOfItems, rowToShow } from './queue-rows';
 
 /** Waits until it is known where the queue's rollouts are. A new queue knows at once. */
 export async function openQueue(dataset: Dataset, id: string, job: Job): Promise<Queue> {
-  const queue = queueById(dataset, id);
-  if (!isVisible(dataset, queue))
-    throw new UserError('A Hunt gives scores away, so it is hidden in blind mode.');
-  if (queue.items.some((item) => rowToShow(dataset, item) === undefined)) await dataset.content(job);
-  return queue;
+  if (visibleQueue(dataset, id).items.some((item) => rowToShow(dataset, item) === undefined))
+    await dataset.content(job);
+  // Blind mode may have begun in the meantime.
+  return visibleQueue(dataset, id);
 }
 
-/** In an Estimate, even one's own label from a Hunt would tell that the step scored low. */
-function marksIn(dataset: Dataset, queue: Queue, rollout: RolloutId): LabelEvent[] {
-  const { workbench } = dataset;
-  if (queue.kind === 'hunt') return visibleMarks(workbench, rollout, false);
-  return answersIn(dataset, queue, workbench.annotator)(rollout).filter((mark) => !isEmptyMark(mark));
+export function marksInQueue(dataset: Dataset, queue: Queue, rollout: RolloutId): LabelEvent[] {
+  const pool = poolOf(dataset, queue);
+  return pool ? new BlindReader(dataset, pool).marks(rollout) : visibleMarks(dataset, rollout);
 }
 
-/** Gives undefined past the end. */
-export function queueItemAt(dataset: Dataset, queue: Queue, position: number): QueueItemView | undefined {
-  const item = presentItems(dataset, queue).at(position);
-  const row = item && rowToShow(dataset, item);
-  if (!item || row === undefined) return undefined;
-  const { step } = item;
-  const view = rolloutView(dataset, row, queue.kind === 'estimate');
-  if (queue.kind === 'hunt') {
-    const score = 'model' in item ? item.model : undefined;
-    const model = queue.model && score !== undefined ? { ...queue.model, score } : undefined;
-    return { view, step, reasons: suspicionReasons(item.mc, queue.prior, model) };
-  }
+/** The first item from `from` on, or back, whose rollout is still in the data set. Undefined past the end. */
+export function queueItemAt(
+  dataset: Dataset,
+  queue: Queue,
+  from: number,
+  backward = false,
+): QueueItemView | undefined {
+  const items: QueueItem[] = queue.items;
+  const position = backward
+    ? items.findLastIndex((item, at) => at <= from && isPresent(dataset, item))
+    : items.findIndex((item, at) => at >= from && isPresent(dataset, item));
+  const row = position < 0 ? undefined : rowToShow(dataset, items[position]);
+  if (row === undefined) return undefined;
+  const { step, mc } = items[position];
   // The later steps end in the final answer, which hints at the MC score.
-  const steps = view.steps.slice(0, step + 1);
-  return { view: { ...view, steps, marks: marksIn(dataset, queue, view.id) }, step, reasons: [] };
+  if (queue.kind === 'estimate')
+    return {
+      position,
+      step,
+      view: new BlindReader(dataset, poolOf(dataset, queue)).view(row, step),
+      reasons: [],
+    };
+  const score = queue.items[position].model;
+  const model = queue.model && score !== undefined ? { ...queue.model, score } : undefined;
+  return {
+    position,
+    step,
+    view: rolloutView(dataset, row),
+    reasons: suspicionReasons(mc, queue.prior, model),
+  };
 }
 
 /** A Hunt shows model scores, which must be of the images that it shows. */
 export async function checkedQueueItem(
   dataset: Dataset,
   queue: Queue,
-  position: number,
+  { position, backward }: { position: number; backward?: boolean },
   job: Job,
 ): Promise<QueueItemView | undefined> {
-  const item = queueItemAt(dataset, queue, position);
+  const item = queueItemAt(dataset, queue, position, backward);
   if (!item?.view.scores?.length) return item;
   await checkShownImages(dataset, [item.view.row], job);
-  return queueItemAt(dataset, queue, position);
+  return queueItemAt(dataset, visibleQueue(dataset, queue.id), item.position);
 }
 
-/** Returns the marks that the queue may show, once the edit is on the disk. */
-export function answerInQueue(
+export function queueAction(
   dataset: Dataset,
   queue: Queue,
   rollout: RolloutId,
   edits: MarkEdit[],
-): LabelEvent[] {
-  const { workbench } = dataset;
-  const origin = {
-    view: queue.id,
-    queue: queue.id,
-    blind: queue.kind === 'estimate',
-    pool: queue.kind === 'estimate' ? poolOf(dataset, queue) : undefined,
-  };
-  editMarks(workbench, rollout, edits, { annotator: workbench.annotator, ...origin });
-  return marksIn(dataset, queue, rollout);
+): LabelAction {
+  if (edits.some(({ step }) => !queue.items.some((item) => isAt(item, rollout, step))))
+    throw new UserError(`${queue.name} does not hold that step.`);
+  const origin = { view: queue.id, queue: queue.id, pool: poolOf(dataset, queue) };
+  return labelAction(dataset, rollout, edits, { ...origin, blind: queue.kind === 'estimate' });
+}
+
+/** A skip, whose step is null, is at each of its rollout's items. */
+function isAt(item: QueueItem, rollout: RolloutId, step: number | null): boolean {
+  return item.rollout === rollout && item.step === (step ?? item.step);
 }
 
 export function positionOf(
@@ -83,8 +96,7 @@ export function positionOf(
   rollout: RolloutId,
   step: number | null,
 ): number | undefined {
-  const items = presentItems(dataset, queue);
-  const position = items.findIndex((item) => item.rollout === rollout && item.step === (step ?? item.step));
+  const position = queue.items.findIndex((item) => isAt(item, rollout, step) && isPresent(dataset, item));
   return position < 0 ? undefined : position;
 }
 
@@ -99,9 +111,7 @@ export async function stepsOfQueue(dataset: Dataset, name: string, job: Job): Pr
     throw new UserError(`This data set has no queue "${name}". Its queues are: ${known}.`);
   }
   const answers = answersIn(dataset, queue);
-  const items = presentItems(dataset, queue).filter(
-    (item) => queue.kind === 'hunt' || answerTo(item, answers),
-  );
+  const items = queue.items.filter((item) => queue.kind === 'hunt' || answerTo(item, answers));
   const rows = await rowsOfItems(dataset, items, job);
   return rows.flatMap((row, at) => (row === undefined ? [] : dataset.corpus.stepStart[row] + items[at].step));
 }

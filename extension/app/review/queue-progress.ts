@@ -1,9 +1,17 @@
 import { quantile } from '../../domain/bootstrap';
+import { UserError } from '../../domain/errors';
 import { compareEvents, type LabelEvent } from '../../domain/marks';
-import { answerTo, sameFrame, stateOf, type Answers, type Queue } from '../../domain/review/queue';
+import {
+  answerTo,
+  sameFrame,
+  stateOf,
+  type Answers,
+  type Queue,
+  type QueueItem,
+} from '../../domain/review/queue';
 import type { QueueSummary } from '../../protocol/review-views';
 import type { Dataset } from '../dataset';
-import { queuesOf } from './queue-files';
+import { queueById, queuesOf } from './queue-files';
 import { rowToShow } from './queue-rows';
 
 const breakSeconds = 300;
@@ -16,20 +24,21 @@ const fewestGaps = 3;
  */
 export function answersIn(dataset: Dataset, queue: Queue, annotator?: string): Answers {
   const log = dataset.workbench.project.labels.read();
-  const pool = queue.kind === 'estimate' ? poolOf(dataset, queue) : undefined;
+  const pool = poolOf(dataset, queue);
   return (rollout) =>
     log.marksOf(rollout, pool).filter((mark) => (annotator ?? mark.annotator) === mark.annotator);
 }
 
-export function poolOf(dataset: Dataset, { frame }: Queue): string[] {
+export function poolOf(dataset: Dataset, { kind, frame }: Queue): string[] | undefined {
+  if (kind === 'hunt') return undefined;
   return queuesOf(dataset)
     .filter((other) => other.kind === 'estimate' && sameFrame(other.frame, frame))
     .map(({ id }) => id);
 }
 
-/** The items that a position counts in: those whose rollouts are not known to have left the data set. */
-export function presentItems(dataset: Dataset, { items }: Queue): Queue['items'][number][] {
-  return dataset.contentIfReady ? items.filter((item) => rowToShow(dataset, item) !== undefined) : items;
+/** False where its rollout is known to have left the data set. It keeps its position, so that no other item moves. */
+export function isPresent(dataset: Dataset, item: QueueItem): boolean {
+  return !dataset.contentIfReady || rowToShow(dataset, item) !== undefined;
 }
 
 /** The median time from one label to the next, without breaks. */
@@ -46,9 +55,11 @@ function paceOf(inOrder: LabelEvent[]): number | undefined {
 /** The annotator's own progress. With `after`, `next` is sought from that position on. */
 export function summariseQueue(dataset: Dataset, queue: Queue, after?: number): QueueSummary {
   const answers = answersIn(dataset, queue, dataset.workbench.annotator);
-  const items = presentItems(dataset, queue);
-  const states = items.map((item) => stateOf(item, answers));
-  const given = items.map((item) => answerTo(item, answers));
+  const states = queue.items.map((item) => (isPresent(dataset, item) ? stateOf(item, answers) : 'missing'));
+  const given = queue.items.map((item, at) =>
+    states[at] === 'labelled' ? answerTo(item, answers) : undefined,
+  );
+  const missing = states.filter((state) => state === 'missing').length;
   const labels = given.filter((event) => event !== undefined);
   const inOrder = labels.filter((event) => event.queue === queue.id).sort(compareEvents);
   const latest = inOrder.at(-1);
@@ -58,19 +69,27 @@ export function summariseQueue(dataset: Dataset, queue: Queue, after?: number): 
     kind: queue.kind,
     name: queue.name,
     detail: queue.kind === 'estimate' ? `seed ${queue.seed}` : queue.filter,
-    total: items.length,
+    total: states.length - missing,
     labelled: labels.length,
     negative: labels.filter(({ label }) => label === -1).length,
     skipped: states.filter((state) => state === 'skipped').length,
-    missing: queue.items.length - items.length,
+    missing,
     next: [states.indexOf('open', from + 1), states.indexOf('open')].find((position) => position >= 0),
     lastActive: latest && latest.time > queue.created ? latest.time : queue.created,
     secondsPerLabel: paceOf(inOrder),
   };
 }
 
+/** Fails for a Hunt in blind mode. */
+export function visibleQueue(dataset: Dataset, id: string): Queue {
+  const queue = queueById(dataset, id);
+  if (!isVisible(dataset, queue))
+    throw new UserError('A Hunt gives scores away, so it is hidden in blind mode.');
+  return queue;
+}
+
 /** A Hunt's steps are there for their scores, so blind mode hides it. */
-export function isVisible({ options }: Dataset, queue: Queue): boolean {
+function isVisible({ options }: Dataset, queue: Queue): boolean {
   return queue.kind === 'estimate' || !options.blind;
 }
 

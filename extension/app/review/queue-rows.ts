@@ -1,4 +1,3 @@
-import type { Corpus } from '../../corpus/corpus';
 import { questionKey, rolloutId } from '../../corpus/identity';
 import type { Job } from '../../domain/job';
 import type { QueueItem } from '../../domain/review/queue';
@@ -6,22 +5,23 @@ import type { McScore, RolloutId } from '../../domain/rollout';
 import type { Dataset } from '../dataset';
 
 /** Where a new queue's rollouts were found, so that it opens before every row has been identified. */
-const seenAt = new WeakMap<Corpus, Map<RolloutId, number>>();
+const drawnRows = (): Map<RolloutId, number> => new Map();
 
 /** Names a measured step by its rollout's content, as a queue stores it. */
-export function itemAt(corpus: Corpus, index: number): QueueItem & { question: string } {
+export function itemAt(dataset: Dataset, index: number): QueueItem & { question: string } {
+  const { corpus } = dataset;
   const row = corpus.rowOfStep(index);
   const content = corpus.read(row);
   const question = questionKey(content);
   const rollout = rolloutId(content, question);
-  seenAt.set(corpus, (seenAt.get(corpus) ?? new Map<RolloutId, number>()).set(rollout, row));
+  dataset.derived(drawnRows).set(rollout, row);
   const step = index - corpus.stepStart[row];
   return { rollout, step, mc: content.steps[step].mc as McScore, question };
 }
 
 /** A row with the item's text, as far as is known without waiting. */
 export function rowToShow(dataset: Dataset, { rollout }: QueueItem): number | undefined {
-  return seenAt.get(dataset.corpus)?.get(rollout) ?? dataset.contentIfReady?.ids.rowsOf(rollout).at(0);
+  return dataset.derived(drawnRows).get(rollout) ?? dataset.contentIfReady?.ids.rowsOf(rollout).at(0);
 }
 
 /**

@@ -1,9 +1,9 @@
-import type { Corpus } from '../../corpus/corpus';
 import { UserError } from '../../domain/errors';
 import type { Frame } from '../../domain/review/queue';
 import { sum } from '../../domain/lists';
 import { strata, stratumOf } from '../../domain/review/strata';
 import type { Prior } from '../../domain/review/suspicion';
+import type { Dataset } from '../dataset';
 import type { Workbench } from '../workbench';
 
 interface StratumCounts {
@@ -11,9 +11,7 @@ interface StratumCounts {
   frame: Frame;
 }
 
-const known = new WeakMap<Corpus, StratumCounts>();
-
-function countStrata(corpus: Corpus): StratumCounts {
+function countStrata({ corpus }: Dataset): StratumCounts {
   const stratumOfStep = new Uint8Array(corpus.stepCount);
   const counts = new Uint32Array(strata.length + 1);
   for (let step = 0; step < stratumOfStep.length; step++) {
@@ -25,20 +23,19 @@ function countStrata(corpus: Corpus): StratumCounts {
   return { stratumOfStep, frame: { rollouts: corpus.rowCount, steps: corpus.stepCount, population } };
 }
 
-export function stratumCountsOf(corpus: Corpus): StratumCounts {
-  const counted = known.get(corpus) ?? countStrata(corpus);
-  known.set(corpus, counted);
-  return counted;
+export function stratumCountsOf(dataset: Dataset): StratumCounts {
+  return dataset.derived(countStrata);
 }
 
-export function requireMc(corpus: Corpus): void {
-  if (sum(stratumCountsOf(corpus).frame.population) === 0)
+export function requireMc(dataset: Dataset): void {
+  if (sum(stratumCountsOf(dataset).frame.population) === 0)
     throw new UserError('This data set has no measured MC scores, so it has no label noise to review.');
 }
 
 /** The measured steps in each stratum, for each group of rows. */
-export function populationsBy(corpus: Corpus, groupOfRow: ArrayLike<number>, groups: number): number[][] {
-  const { stratumOfStep } = stratumCountsOf(corpus);
+export function populationsBy(dataset: Dataset, groupOfRow: ArrayLike<number>, groups: number): number[][] {
+  const { stratumOfStep } = stratumCountsOf(dataset);
+  const { corpus } = dataset;
   const width = strata.length + 1;
   const counts = new Uint32Array(groups * width);
   for (let row = 0, step = 0; row < corpus.rowCount; row++) {

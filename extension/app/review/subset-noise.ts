@@ -23,7 +23,7 @@ export async function subsetNoise(
   const [outside, inside] = [0, 1].map((side) =>
     steps.filter(({ row }) => row !== undefined && kept[row] === side),
   );
-  const [, subset] = populationsBy(dataset.corpus, kept, 2);
+  const [, subset] = populationsBy(dataset, kept, 2);
   return {
     ratio,
     alpha,

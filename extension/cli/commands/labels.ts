@@ -1,6 +1,12 @@
 import type { Command } from 'commander';
 import { setLabelsAreApart } from '../../domain/evalset/messages';
-import { describeBenchExport, describeImport, describeRestore } from '../../domain/label-wording';
+import {
+  describeAttaching,
+  describeBenchExport,
+  describeImport,
+  describeMoves,
+  describeRestore,
+} from '../../domain/label-wording';
 import { checkDatabaseSupport } from '../../store/connection';
 import { inContext } from '../context';
 import { subcommand, type CommonOptions } from '../options';
@@ -25,13 +31,36 @@ export function addLabelsCommands(program: Command): void {
 
   subcommand(labels, 'import <files...>', 'merge exported label events; doing it twice changes nothing', {
     starts: true,
-  }).action((files: string[], options: CommonOptions) =>
-    inContext(options, async ({ workbench, job }) => {
-      const { importEvents } = await import('../../app/labels/event-files');
-      const counts = await importEvents(workbench, files, job);
-      print(options, counts, describeImport(counts));
-    }),
-  );
+  })
+    .option('--data <paths...>', 'a data set in which to look for their rollouts')
+    .action((files: string[], options: CommonOptions & { data?: string[] }) =>
+      inContext(options, async ({ workbench, job, open }) => {
+        const { importEvents } = await import('../../app/labels/event-files');
+        const counts = await importEvents(
+          workbench,
+          files,
+          job,
+          options.data ? [await open(options.data)] : [],
+        );
+        print(options, counts, describeImport(counts));
+      }),
+    );
+
+  subcommand(labels, 'attach <paths...>', 'preview attaching labels to rollouts whose image paths changed')
+    .option('--apply', 'attach them', false)
+    .action((paths: string[], options: CommonOptions & { apply: boolean }) =>
+      inContext(options, async ({ job, open }) => {
+        const { attachLabels, planAttaching } = await import('../../app/labels/attaching');
+        const plan = await (options.apply ? attachLabels : planAttaching)(await open(paths), job);
+        const next =
+          !options.apply && plan.moves.length > 0 ? ['Pass --apply if the images are the same.'] : [];
+        print(
+          options,
+          plan,
+          [describeAttaching(plan, options.apply), ...describeMoves(plan), ...next].join('\n'),
+        );
+      }),
+    );
 
   subcommand(
     labels,

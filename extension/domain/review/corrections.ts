@@ -1,3 +1,4 @@
+import { describeDetached, type DetachedCount } from '../label-wording';
 import type { StepLabel } from '../rollout';
 import { formatCount, plural } from '../wording';
 import type { Authority } from './consensus';
@@ -56,13 +57,15 @@ export interface CorrectionsPreview {
   steps: Record<Effect, number>;
   /** Those in which a score changes. */
   rollouts: number;
+  detached?: DetachedCount;
 }
 
-export function describeCorrections({ steps, rollouts }: CorrectionsPreview): string {
+export function describeCorrections({ steps, rollouts, detached }: CorrectionsPreview): string {
   const { toNegative, toPositive, rescored, neutral, disputed } = steps;
-  return (
-    `Human labels change ${plural(toNegative + toPositive + rescored, 'step')} in ${plural(rollouts, 'rollout')}: ` +
-    `${formatCount(toNegative)} to negative, ${formatCount(toPositive)} to positive, ${formatCount(rescored)} in score only. ` +
-    `MC stays on ${formatCount(neutral)} neutral and ${formatCount(disputed)} disputed.`
-  );
+  return [
+    `Human labels change ${plural(toNegative + toPositive + rescored, 'step')} in ${plural(rollouts, 'rollout')}:`,
+    `${formatCount(toNegative)} to negative, ${formatCount(toPositive)} to positive, ${formatCount(rescored)} in score only.`,
+    `MC stays on ${formatCount(neutral)} neutral and ${formatCount(disputed)} disputed.`,
+    ...describeDetached(detached),
+  ].join(' ');
 }

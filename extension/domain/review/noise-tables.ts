@@ -123,7 +123,7 @@ export function subsetColumns({ bis, random, ratio }: SubsetNoise): NoiseColumn<
 
 export function describeSample({ labelled, skipped, queues, measuredSteps }: NoiseReport): string {
   const skips = skipped > 0 ? ` and ${plural(skipped, 'skip')}` : '';
-  return `${plural(labelled, 'blind label')}${skips} in ${queues.join(', ')}, on steps drawn at random from ${plural(measuredSteps, 'measured step')}. No other label counts here.`;
+  return `${plural(labelled, 'label')}${skips} in ${queues.join(', ')}, on steps drawn at random from ${plural(measuredSteps, 'measured step')}. No other label counts here.`;
 }
 
 export function describeSubset({ labelled, alpha, bis }: SubsetNoise): string {

@@ -3,7 +3,7 @@ import type { McScore, StepLabel } from '../rollout';
 import { combineShares, weightedShare, type Outcome } from './shares';
 import { lowStrata, strata } from './strata';
 
-/** A step that an Estimate queue served. It has no label where it was skipped or passed over. */
+/** A step that an Estimate queue served. It has no label where it was skipped. */
 export interface Observation {
   mc: McScore;
   stratum: number;

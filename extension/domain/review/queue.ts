@@ -42,7 +42,7 @@ export interface EstimateQueue extends QueueBase {
   items: (QueueItem & { question: string; stratum: number; inclusionProbability: number })[];
 }
 
-/** A queue never changes once it is made. Its progress is read from the labels. */
+/** A queue's steps never change once it is made. Its progress is read from the labels. */
 export type Queue = HuntQueue | EstimateQueue;
 
 export function sameFrame(left: Frame, right: Frame): boolean {

@@ -2,7 +2,6 @@ import type { Listing } from '../../app/browse/listing';
 import { findProblems } from '../../app/browse/problems';
 import { findRow, rolloutView } from '../../app/browse/rollout-view';
 import { seekStep } from '../../app/browse/seek';
-import { shownRollout } from '../../app/browse/shown-rollouts';
 import { checkShownImages } from '../../app/browse/shown-scores';
 import { chooseOnlyScoreSet, summarise } from '../../app/browse/summary';
 import type { Dataset } from '../../app/dataset';
@@ -14,13 +13,8 @@ import type { browseCalls, RolloutRef } from '../../protocol/calls/browse';
 import { listPageSize } from '../../protocol/views';
 import type { CallContext, EngineFeature } from '../feature';
 
-/** Browsing goes on while the rest of the data set is indexed. */
-async function anyDataset({ live, job }: CallContext): Promise<Dataset> {
-  return live.current ?? live.settled(job.signal);
-}
-
 async function locate(ref: RolloutRef, context: CallContext): Promise<[Dataset, number]> {
-  const dataset = await anyDataset(context);
+  const dataset = await context.snapshot();
   const row = await findRow(dataset, ref, context.job);
   if (row === undefined)
     throw new UserError(
@@ -37,7 +31,7 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
   handlers: {
     async 'dataset.summary'(_, { live, job }) {
       await chooseOnlyScoreSet(live, job);
-      return summarise(live);
+      return summarise(live, job);
     },
     'dataset.configure': (changes, { session, live }) => session.configure(live, changes),
     'dataset.indexing': ({ action }, { live }) =>
@@ -64,19 +58,20 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
         count: listing.rows.length,
         complete: listing.complete && indexed,
         position: position < 0 ? undefined : position,
+        gone: reachable && indexed && row === undefined,
       };
     },
     async 'list.page'({ start, count }, { live, job }) {
       await checkListed(live.listing, start, count, job);
       return live.listing.page(start, count);
     },
-    async 'list.item'({ position }, { live, job }) {
+    async 'list.item'({ position, blind }, { live, job }) {
       await checkListed(live.listing, position, 1, job);
       const { listing } = live;
       const row = listing.rows.at(position);
       return row === undefined
         ? undefined
-        : { view: rolloutView(listing.dataset, row), matched: listing.matchedSteps(row) };
+        : { view: rolloutView(listing.dataset, row, blind), matched: listing.matchedSteps(row) };
     },
     'list.seek': (from, { live, job }) => seekStep(live.listing, from, job),
 
@@ -86,15 +81,15 @@ export const browseFeature: EngineFeature<typeof browseCalls> = {
       return rolloutView(dataset, row, blind);
     },
     async 'rollout.image'({ id, index }, context) {
-      const { rollout, file } = shownRollout(id);
+      const { rollout, file } = context.live.shown.get(id);
       if (index >= rollout.images.length) throw new UserError('The rollout has no such image.');
-      const found = await (await anyDataset(context)).images.find(rollout, index, file);
+      const found = await (await context.snapshot()).images.find(rollout, index, file);
       const image = 'file' in found ? await loadImage(found.file) : found;
       // A Buffer would reach the webview as a JSON list of numbers.
       return 'bytes' in image ? { ...image, bytes: new Uint8Array(image.bytes) } : image;
     },
     'rollout.siblings'({ id }, { live }) {
-      const key = questionKey(shownRollout(id).rollout);
+      const key = questionKey(live.shown.get(id).rollout);
       // A link is not worth holding up the first rollout for. The page asks again once the index is there.
       return {
         count: live.current?.contentIfReady?.questions.rowsOf(key).length ?? 0,

@@ -1,28 +1,33 @@
+import { visibleMarks } from '../../app/browse/rollout-view';
+import { attachLabels, planAttaching } from '../../app/labels/attaching';
 import { exportBench } from '../../app/labels/bench-export';
-import { editMarks, visibleMarks } from '../../app/labels/editing';
+import { labelAction } from '../../app/labels/editing';
 import { eventLines, importEvents } from '../../app/labels/event-files';
+import { visibleQueue } from '../../app/review/queue-progress';
 import type { labelsCalls } from '../../protocol/calls/labels';
-import type { Actor } from '../../store/label-store';
 import { restoreFromBackup } from '../../store/restore';
-import type { CallContext, EngineFeature } from '../feature';
+import type { EngineFeature } from '../feature';
 import { datasetKey } from '../view-memory';
-
-/** Undo stays within the queue or data set on screen, so it never changes a label out of sight. */
-function actor({ workbench, live }: CallContext, queue?: string): Actor {
-  return { annotator: workbench.annotator, view: queue ?? datasetKey(live.paths) };
-}
 
 export const labelsFeature: EngineFeature<typeof labelsCalls> = {
   handlers: {
-    'labels.edit'({ rollout, edits, blind, queue }, context) {
-      editMarks(context.workbench, rollout, edits, { ...actor(context, queue), blind, queue });
-      return visibleMarks(context.workbench, rollout, blind || context.live.options.blind);
+    async 'labels.edit'({ rollout, edits, blind }, { session, editor, snapshot }) {
+      const dataset = await snapshot();
+      const origin = { view: datasetKey(dataset.paths), blind };
+      session.labelWriter.save(editor, labelAction(dataset, rollout, edits, origin));
+      return visibleMarks(dataset, rollout, blind);
     },
-    'labels.revert'({ direction, queue }, context) {
-      const reverted = context.workbench.project.labels.revert(actor(context, queue), direction);
-      context.workbench.notify('labels');
+    async 'labels.revert'({ direction, queue }, { workbench, snapshot }) {
+      const dataset = await snapshot();
+      // Undo stays within the queue or list on screen, so it never changes a label out of sight.
+      const view = queue === undefined ? datasetKey(dataset.paths) : visibleQueue(dataset, queue).id;
+      const reverted = workbench.project.labels.revert({ annotator: workbench.annotator, view }, direction);
+      workbench.notify('labels');
       return reverted;
     },
+    'labels.retry': ({ editor }, { session }) => session.labelWriter.retry(editor),
+    'labels.planAttaching': async (_, { dataset, job }) => planAttaching(await dataset(), job),
+    'labels.attach': async ({ moves }, { dataset, job }) => attachLabels(await dataset(), job, moves),
     'labels.annotators': (_, { workbench }) =>
       [...workbench.project.labels.counts()]
         .filter(([, steps]) => steps > 0)
@@ -36,7 +41,10 @@ export const labelsFeature: EngineFeature<typeof labelsCalls> = {
       await session.saveText(out, lines.join(''));
       return lines.length;
     },
-    'labels.importEvents': ({ files }, { workbench, job }) => importEvents(workbench, files, job),
+    'labels.importEvents'({ files }, { workbench, session, job }) {
+      const open = [...session.editors.values()].flatMap((live) => (live.isWhole && live.current) || []);
+      return importEvents(workbench, files, job, open);
+    },
     'labels.restore'(_, { workbench }) {
       const { labelsFile } = workbench.project;
       labelsFile.close();

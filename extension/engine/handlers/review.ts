@@ -3,9 +3,15 @@ import { correctionRuleOf, exportPatch, previewCorrections } from '../../app/rev
 import { planEstimate, startEstimate } from '../../app/review/estimate-queue';
 import { startHunt } from '../../app/review/hunt-queue';
 import { noiseReport } from '../../app/review/noise-report';
-import { answerInQueue, checkedQueueItem, openQueue, positionOf } from '../../app/review/queue-items';
-import { deleteQueue, queueById } from '../../app/review/queue-files';
-import { summariseQueue, summariseQueues } from '../../app/review/queue-progress';
+import {
+  checkedQueueItem,
+  marksInQueue,
+  openQueue,
+  positionOf,
+  queueAction,
+} from '../../app/review/queue-items';
+import { deleteQueue } from '../../app/review/queue-files';
+import { summariseQueue, summariseQueues, visibleQueue } from '../../app/review/queue-progress';
 import { subsetNoise } from '../../app/review/subset-noise';
 import type { Queue } from '../../domain/review/queue';
 import { describeProgress } from '../../domain/review/queue-wording';
@@ -44,14 +50,15 @@ export const reviewFeature: EngineFeature<typeof reviewCalls> = {
       (await startHunt(await dataset(), request, job)).id,
     'review.progress': async ({ queue, after }, context) =>
       summariseQueue(...(await opened(queue, context)), after),
-    'review.item': async ({ queue, position }, context) =>
-      checkedQueueItem(...(await opened(queue, context)), position, context.job),
+    'review.item': async ({ queue, ...place }, context) =>
+      checkedQueueItem(...(await opened(queue, context)), place, context.job),
     'review.locate': async ({ queue, rollout, step }, context) =>
       positionOf(...(await opened(queue, context)), rollout, step),
-    async 'review.answer'({ queue, rollout, edits }, context) {
-      // A label must not wait for a changed file to be indexed again.
-      const dataset = context.live.current ?? (await context.dataset());
-      return answerInQueue(dataset, queueById(dataset, queue), rollout, edits);
+    async 'review.answer'({ queue: id, rollout, edits }, { session, editor, snapshot }) {
+      const dataset = await snapshot();
+      const queue = visibleQueue(dataset, id);
+      session.labelWriter.save(editor, queueAction(dataset, queue, rollout, edits));
+      return marksInQueue(dataset, queue, rollout);
     },
     'review.delete': ({ queue }, { workbench }) => deleteQueue(workbench, queue),
 

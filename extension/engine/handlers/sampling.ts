@@ -1,12 +1,11 @@
-import { shownRollout } from '../../app/browse/shown-rollouts';
 import { rankQuestion } from '../../app/best-of-n/ranked-question';
 import { reportBestOfN } from '../../app/best-of-n/report';
 import { remeasuredSteps } from '../../app/sampling/remeasurements';
 import type { samplingCalls } from '../../protocol/calls/sampling';
-import type { EngineFeature } from '../feature';
+import type { CallContext, EngineFeature } from '../feature';
 
-function referenceOf(id: string): string {
-  return shownRollout(id).rollout.answer ?? '';
+function referenceOf({ shown }: CallContext['live'], id: string): string {
+  return shown.get(id).rollout.answer ?? '';
 }
 
 export const samplingFeature: EngineFeature<typeof samplingCalls> = {
@@ -27,10 +26,11 @@ export const samplingFeature: EngineFeature<typeof samplingCalls> = {
     'sampling.remeasure': async (request, { dataset, job }) =>
       (await import('../../app/sampling/remeasuring')).remeasure(await dataset(), request, job),
 
-    'sampling.remeasured': ({ id }, { workbench }) => remeasuredSteps(workbench, id, referenceOf(id)),
-    'sampling.continuations': ({ id, step, policy, start, count }, { workbench }) =>
+    'sampling.remeasured': ({ id }, { workbench, live }) =>
+      remeasuredSteps(workbench, id, referenceOf(live, id)),
+    'sampling.continuations': ({ id, step, policy, start, count }, { workbench, live }) =>
       workbench.project.remeasurements.continuations(
-        { rollout: id, step, policy, reference: referenceOf(id) },
+        { rollout: id, step, policy, reference: referenceOf(live, id) },
         start,
         count,
       ),

@@ -39,7 +39,10 @@ export const browseCalls = {
     z.object({ filter: z.string(), sort: z.string(), edition: index, find: rolloutRef.optional() }),
   ),
   'list.page': call<ListItem[]>()('blind-view', z.object({ start: index, count: index.max(200) })),
-  'list.item': call<ListItemView | undefined>()('blind-view', z.object({ position: index })),
+  'list.item': call<ListItemView | undefined>()(
+    'blind-view',
+    z.object({ position: index, blind: z.boolean().optional() }),
+  ),
   'list.seek': call<{ position: number; step: number } | undefined>()(
     'blind-view',
     z.object({ to: z.enum(['unlabelled', 'disagreement']), position: z.int().min(-1), step: index }),

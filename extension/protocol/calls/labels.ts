@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Restored } from '../../domain/label-wording';
+import type { AttachPlan, BenchExport, Imported, Restored } from '../../domain/label-wording';
 import { errorTags, maxNoteLength, type LabelEvent, type Reverted } from '../../domain/marks';
 import { call } from '../call';
 import { noParams, rolloutIdSchema } from './workspace';
@@ -19,15 +19,6 @@ export const markEditsSchema = z
   .min(1)
   .refine((edits) => new Set(edits.map(({ step }) => step)).size === edits.length, 'A step is edited twice.');
 
-export interface BenchExport {
-  written: number;
-  /** Left out because some of their steps have no label, or because they were skipped. */
-  partial: number;
-  skipped: number;
-  /** Left out because none of their steps has a label. */
-  untouched: number;
-}
-
 export const labelsCalls = {
   /** Answers once the edit is on the disk, with the marks that the view may see. */
   'labels.edit': call<LabelEvent[]>()(
@@ -36,7 +27,6 @@ export const labelsCalls = {
       rollout: rolloutIdSchema,
       edits: markEditsSchema,
       blind: z.boolean(),
-      queue: z.string().optional(),
     }),
   ),
   'labels.revert': call<Reverted | undefined>()(
@@ -47,9 +37,13 @@ export const labelsCalls = {
   'labels.annotators': call<{ name: string; steps: number }[]>()('host', noParams),
   'labels.exportBench': call<BenchExport>()('host', z.object({ annotator: z.string(), out: z.string() })),
   'labels.exportEvents': call<number>()('host', z.object({ out: z.string() })),
-  'labels.importEvents': call<{ read: number; added: number }>()(
+  'labels.importEvents': call<Imported>()('host', z.object({ files: z.array(z.string()) })),
+  'labels.planAttaching': call<AttachPlan>()('host', noParams),
+  'labels.attach': call<AttachPlan>()(
     'host',
-    z.object({ files: z.array(z.string()) }),
+    z.object({ moves: z.array(z.object({ from: rolloutIdSchema, to: rolloutIdSchema })) }),
   ),
+  /** Saves the edits that failed in an editor, which may have closed since. */
+  'labels.retry': call()('host', z.object({ editor: z.string() })),
   'labels.restore': call<Restored>()('host', noParams),
 };

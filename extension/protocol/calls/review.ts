@@ -25,7 +25,7 @@ export const reviewCalls = {
   ),
   'review.item': call<QueueItemView | undefined>()(
     'blind-view',
-    inQueue.extend({ position: z.int().min(0) }),
+    inQueue.extend({ position: z.int().min(0), backward: z.boolean().optional() }),
   ),
   'review.locate': call<number | undefined>()(
     'blind-view',

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { z } from 'zod';
+import { describeAttaching, describeMoves } from '../../domain/label-wording';
 import { describeCorrections } from '../../domain/review/corrections';
 import type { review } from '../../manifest/review';
-import { answered } from '../feedback';
+import { answered, plainText } from '../feedback';
 import { askOutputFile } from '../file-dialogs';
 import type { Commands } from '../host';
 import { pickValue } from '../prompts';
@@ -20,6 +21,23 @@ export const reviewCommands: Commands<typeof review> = {
       kind === 'estimate' ? 'Its labels stay, but no longer count in the Noise tab.' : 'Its labels stay.';
     answered(await vscode.window.showWarningMessage(`Delete ${name}?`, { modal: true, detail }, 'Delete'));
     await engine.call('review.delete', { queue: id });
+  },
+
+  async attachLabels({ editors }) {
+    const editor = await editors.require();
+    const plan = await editor.run('Comparing rollouts', 'labels.planAttaching', {});
+    if (plan.moves.length === 0)
+      return void vscode.window.showInformationMessage(describeAttaching(plan, false));
+    const detail = [...describeMoves(plan), '', 'Attach them only if the images are the same.'].join('\n');
+    answered(
+      await vscode.window.showInformationMessage(
+        describeAttaching(plan, false),
+        { modal: true, detail: plainText(detail) },
+        'Attach',
+      ),
+    );
+    const done = await editor.run('Attaching labels', 'labels.attach', { moves: plan.moves });
+    void vscode.window.showInformationMessage(describeAttaching(done, true));
   },
 
   async chooseCorrectionRule({ engine }) {

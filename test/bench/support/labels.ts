@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { openDataset } from '../../../extension/app/dataset';
 import { queueOf } from '../../../extension/app/evalset/vote-file';
 import { startEstimate } from '../../../extension/app/review/estimate-queue';
-import { answerInQueue, queueItemAt } from '../../../extension/app/review/queue-items';
+import { queueAction, queueItemAt } from '../../../extension/app/review/queue-items';
 import { Workbench } from '../../../extension/app/workbench';
 import { unwatchedJob } from '../../../extension/domain/job';
 import { seededRandom } from '../../../extension/domain/random';
@@ -77,7 +77,9 @@ export async function labelAnEstimate(corpusFolder: string, { cwd, cache }: Reco
   const queue = await startEstimate(dataset, { size: 500, seed: 0 }, unwatchedJob);
   for (const position of queue.items.keys()) {
     const { view, step } = queueItemAt(dataset, queue, position)!;
-    answerInQueue(dataset, queue, view.id, [{ step, label: labelAt(position) }]);
+    workbench.project.labels.record(
+      queueAction(dataset, queue, view.id, [{ step, label: labelAt(position) }]),
+    );
   }
   workbench.project.close();
 }

@@ -6,7 +6,7 @@ import { LiveDataset } from '../../../extension/app/browse/live-dataset';
 import { findProblems } from '../../../extension/app/browse/problems';
 import { rolloutView } from '../../../extension/app/browse/rollout-view';
 import { defaultOptions, openDataset, type Dataset } from '../../../extension/app/dataset';
-import { editMarks } from '../../../extension/app/labels/editing';
+import { labelAction } from '../../../extension/app/labels/editing';
 import { Workbench } from '../../../extension/app/workbench';
 import { unwatchedJob } from '../../../extension/domain/job';
 import { rawRow, rawRows } from '../../fixtures/formats/rows';
@@ -18,7 +18,7 @@ const labelled = (dataset: Dataset) =>
     marks.map(({ step }) => `${answer}:${step}`),
   );
 
-const orphansOf = async (dataset: Dataset) => (await findProblems(dataset, unwatchedJob)).orphans;
+const detachedOf = async (dataset: Dataset) => (await findProblems(dataset, unwatchedJob)).detached.first;
 
 /** Shows the third rollout, whose answer is 3, and gives a way to label its second step later. */
 async function showing(content: string | Buffer, beside = {}) {
@@ -33,14 +33,14 @@ async function showing(content: string | Buffer, beside = {}) {
   const now = () => live.ready(unwatchedJob.signal);
   const before = await now();
   const { id } = rolloutView(before, 2);
-  const origin = { annotator: workbench.annotator, view: 'test', blind: false };
+  const origin = { view: 'test', blind: false };
   return {
     root,
     path,
     workbench,
     before,
     now,
-    label: () => editMarks(workbench, id, [{ step: 1, label: -1 }], origin),
+    label: () => workbench.project.labels.record(labelAction(before, id, [{ step: 1, label: -1 }], origin)),
   };
 }
 
@@ -57,7 +57,7 @@ describe.each([
     utimesSync(path, atime, mtime);
     label();
     expect(labelled(await now())).toEqual(['3:1']);
-    expect(await orphansOf(await now())).toEqual([]);
+    expect(await detachedOf(await now())).toEqual([]);
   });
 
   test('given another step: the label lands on none, is listed, and returns with the old text', async () => {
@@ -67,8 +67,8 @@ describe.each([
     writeFileSync(path, encode(edited));
     label();
     expect(labelled(await now())).toEqual([]);
-    expect(await orphansOf(await now())).toMatchObject([
-      { steps: [{ label: null }, { text: 'Final answer: 3', label: -1 }] },
+    expect(await detachedOf(await now())).toMatchObject([
+      { marks: [{ step: 1, text: 'Final answer: 3', label: -1 }] },
     ]);
     writeFileSync(path, encode(rows));
     expect(labelled(await now())).toEqual(['3:1']);
@@ -90,9 +90,9 @@ test('cut short: old rows are not read from the wrong place, and the label is ke
   writeFileSync(path, readFileSync(path).subarray(0, before.corpus.columns.offset[2] + 20));
   label();
   expect(() => before.corpus.read(1)).toThrow('was changed or moved');
-  const { badLines, orphans } = await findProblems(await now(), unwatchedJob);
+  const { badLines, detached } = await findProblems(await now(), unwatchedJob);
   expect(badLines).toMatchObject([{ first: [{ line: 3, cause: expect.stringContaining('cut short') }] }]);
-  expect(orphans).toHaveLength(1);
+  expect(detached.first).toHaveLength(1);
 });
 
 test('grown: old rows stay readable, and new ones appear', async () => {

@@ -59,6 +59,12 @@ export function Inspector({ controller, state, stepExtra, children }: InspectorP
   return (
     <div className="inspector" aria-busy={state.paused}>
       {state.error && <Banner kind="error">{state.error}</Banner>}
+      {state.replaced && (
+        <Banner kind="warning">
+          The rollout on screen was edited or removed in its file. This is what stands there now. Any labels
+          of the earlier text are kept, and listed under Problems.
+        </Banner>
+      )}
       {view ? (
         <div className={view.images.length > 0 ? 'panes' : 'panes no-images'}>
           <div className="context-pane">

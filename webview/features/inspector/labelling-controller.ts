@@ -2,6 +2,7 @@ import { isCancellation, messageOf } from '../../../extension/domain/errors';
 import type { KeyAction } from '../../../extension/domain/keys';
 import { labelsOf, type MarkEdit } from '../../../extension/domain/marks';
 import type { RolloutId } from '../../../extension/domain/rollout';
+import { plural } from '../../../extension/domain/wording';
 import type { RolloutView } from '../../../extension/protocol/views';
 import { call } from '../../host/client';
 import { HeldStore } from './held-store';
@@ -27,6 +28,8 @@ export interface LabellingState {
   paused: boolean;
   /** How many keys in a row came during that pause, and did nothing. */
   ignoredKeys: number;
+  /** True where the last rollout left its file while it was on screen, until the next move. */
+  replaced?: boolean;
   prompt?: Prompt;
   rawText: boolean;
   notice?: string;
@@ -48,6 +51,10 @@ export class LabellingController {
   private readonly pause = new ReadingPause((paused) => this.set({ paused }));
   private turn = Promise.resolve();
   private writes = 0;
+  /** The step that the last key labelled negative. The focus has moved on, but a tag is meant for that step. */
+  private untagged?: Required<Place>;
+  /** Where the focus returns once that step has its tag. */
+  private afterTag?: Required<Place>;
 
   constructor(public source: ItemSource) {}
 
@@ -57,8 +64,12 @@ export class LabellingController {
 
   readonly act = (action: KeyAction): void => {
     // The filter takes the focus at once, or what is typed next would be read as more keys.
-    if (action === 'filter' || action === 'guideline') this.source.onAction?.(action);
-    else this.inTurn(() => this.perform(action));
+    if (action === 'filter' || action === 'guideline') return this.source.onAction?.(action);
+    const { prompt } = this.state;
+    // A key that was typed before a prompt could open was meant for the prompt.
+    this.inTurn(() =>
+      this.state.prompt && !prompt && marksAtOnce(action) ? this.ignoreKey() : this.perform(action),
+    );
   };
 
   /** Shows an item. Where there is none, the controller is cleared. */
@@ -71,15 +82,42 @@ export class LabellingController {
 
   /** Tells the controller that a rollout has moved, as it does when rows are added to the list. */
   reposition(rollout: RolloutId, position: number): void {
-    this.inTurn(() => (this.state.view?.id === rollout ? this.set({ position }) : undefined));
+    this.inTurn(() => {
+      if (this.state.view?.id !== rollout || this.state.position === position) return;
+      this.untagged = this.afterTag = undefined;
+      this.set({ position });
+    });
+  }
+
+  /** Shows what now stands where a rollout stood that has left its file. */
+  replace(rollout: RolloutId, position: number): void {
+    this.inTurn(async () => {
+      if (this.state.view?.id !== rollout) return;
+      this.untagged = undefined;
+      await this.pause.around(async () => {
+        if (!(await this.move({ position })) && !(await this.move({ position }, true)))
+          this.set({ position: -1, view: undefined, ended: true });
+      });
+      this.set({ replaced: true });
+    });
   }
 
   focusStep(step: number): void {
-    if (step !== this.state.step && !this.source.oneStep) this.set({ step, prompt: undefined });
+    if (step === this.state.step || this.source.oneStep) return;
+    this.untagged = this.afterTag = undefined;
+    this.set({ step, prompt: undefined });
+  }
+
+  /** Opens a prompt on the focused step, or on its rollout. */
+  openPrompt(prompt: Prompt): void {
+    this.inTurn(() => this.set({ prompt }));
   }
 
   closePrompt(): void {
+    const { afterTag } = this;
     this.set({ prompt: undefined });
+    if (afterTag) this.inTurn(() => this.focusPlace(afterTag));
+    this.afterTag = undefined;
   }
 
   skip(reason: string): void {
@@ -89,10 +127,14 @@ export class LabellingController {
 
   /** Saves an edit to the rollout on screen. */
   edit(edits: MarkEdit[]): void {
-    const { view } = this.state;
-    if (!view) return;
-    const { save, queue } = this.source;
-    if (this.state.prompt) this.closePrompt();
+    const { view, prompt } = this.state;
+    if (prompt) this.closePrompt();
+    if (view) this.save(view, edits);
+  }
+
+  /** Saves an edit to a rollout that was on screen, and may have left it. */
+  save(view: RolloutView, edits: MarkEdit[]): void {
+    const { save } = this.source;
     // A move is drawn together with the label that caused it.
     this.store.hold();
     void send({
@@ -101,7 +143,7 @@ export class LabellingController {
       save: async (edits) => {
         this.writes++;
         const marks = await (save?.(view, edits) ??
-          call('labels.edit', { rollout: view.id, edits, blind: view.blind, queue }));
+          call('labels.edit', { rollout: view.id, edits, blind: view.blind }));
         const shown = this.state.view;
         this.set({ saved: true, view: shown?.id === view.id ? { ...shown, marks } : shown });
         this.store.draw();
@@ -138,14 +180,41 @@ export class LabellingController {
       .catch((error: unknown) => this.set({ error: isCancellation(error) ? undefined : messageOf(error) }));
   }
 
-  private async move({ position, step }: Place): Promise<boolean> {
-    const item = position < 0 ? undefined : await this.source.load(position);
+  private async move({ position: from, step }: Place, backward = false): Promise<boolean> {
+    const item = from < 0 ? undefined : await this.source.load(from, backward);
     if (!item) return false;
-    const { view, matched = [] } = item;
+    const { view, matched = [], position = from } = item;
+    this.untagged = this.afterTag = undefined;
     const unlabelled = labelsOf(view.marks, view.annotator, view.steps.length).indexOf(null);
     const focus = Math.min(step ?? matched.at(0) ?? Math.max(0, unlabelled), view.steps.length - 1);
-    this.set({ position, view, matched, step: focus, ended: false, prompt: undefined, error: undefined });
+    this.set({
+      position,
+      view,
+      matched,
+      step: focus,
+      ended: false,
+      replaced: false,
+      prompt: undefined,
+      error: undefined,
+    });
     return true;
+  }
+
+  private async focusPlace(place: Required<Place>): Promise<void> {
+    if (place.position === this.state.position) this.focusStep(place.step);
+    else await this.pause.around(async () => void (await this.move(place)));
+  }
+
+  private async tagEarlier(place: Required<Place>): Promise<void> {
+    const { position, step } = this.state;
+    await this.focusPlace(place);
+    this.afterTag = { position, step };
+    this.set({ prompt: 'tag' });
+  }
+
+  private ignoreKey(): void {
+    if (this.state.paused) this.pause.prolong();
+    this.set({ ignoredKeys: this.state.ignoredKeys + 1 });
   }
 
   private async next(): Promise<void> {
@@ -159,11 +228,11 @@ export class LabellingController {
   }
 
   private async perform(action: KeyAction): Promise<void> {
-    const { view, step, position, paused, ignoredKeys } = this.state;
-    if (paused && marksAtOnce(action)) {
-      this.pause.prolong();
-      return this.set({ ignoredKeys: ignoredKeys + 1 });
-    }
+    const { view, step, position, paused } = this.state;
+    const { untagged } = this;
+    this.untagged = undefined;
+    if (action === 'tag' && untagged) return this.tagEarlier(untagged);
+    if (paused && marksAtOnce(action)) return this.ignoreKey();
     // An arrow between steps that is typed ahead was meant for the last rollout too.
     if (!paused || (action !== 'nextStep' && action !== 'previousStep')) this.resume();
     if (action === 'undo' || action === 'redo') return this.revert(action);
@@ -173,7 +242,13 @@ export class LabellingController {
     const [label, restLabel] = [labelKeys[action], restKeys[action]];
     if (label !== undefined) {
       this.edit([{ step, label }]);
-      return this.source.advance === 'step' && step < last ? this.focusStep(step + 1) : this.moveOn();
+      if (this.source.advance === 'step' && step < last) this.focusStep(step + 1);
+      else await this.moveOn();
+      const isTagged = view.marks.some(
+        (mark) => mark.step === step && mark.annotator === view.annotator && mark.tag,
+      );
+      if (label === -1 && !isTagged) this.untagged = { position, step };
+      return;
     }
     if (restLabel !== undefined) {
       if (this.source.oneStep) return;
@@ -196,7 +271,7 @@ export class LabellingController {
       case 'nextRollout':
         return this.next();
       case 'previousRollout':
-        return void (await this.move({ position: position - 1 }));
+        return void (await this.move({ position: position - 1 }, true));
       default:
         return this.seek(action === 'nextUnlabelled' ? 'unlabelled' : 'disagreement');
     }
@@ -216,8 +291,11 @@ export class LabellingController {
     if (!change) return this.set({ notice: `There is nothing to ${direction}.` });
     const position = await this.source.locate(change.rollout, change.step);
     const shown = position !== undefined && (await this.move({ position, step: change.step ?? undefined }));
-    const done = direction === 'undo' ? 'Undone' : 'Redone';
-    this.set({ notice: shown ? `${done}.` : `${done}, on a rollout that is not in this list.` });
+    const done = change.changed === 0 ? `Not ${direction}ne` : direction === 'undo' ? 'Undone' : 'Redone';
+    const kept = change.kept
+      ? ` ${plural(change.kept, 'step has', 'steps have')} a newer mark, which stays.`
+      : '';
+    this.set({ notice: `${done}${shown ? '' : ', on a rollout that is not in this list'}.${kept}` });
     if (!shown) await this.refresh();
   }
 }

@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from 'react';
 import { messageOf } from '../../../extension/domain/errors';
-import type { MarkEdit } from '../../../extension/domain/marks';
+import { editsLeftBy, type MarkEdit } from '../../../extension/domain/marks';
 import type { RolloutView } from '../../../extension/protocol/views';
 import { HeldStore } from './held-store';
 
@@ -16,20 +16,13 @@ export interface Unsaved {
 const outbox = new HeldStore<Unsaved[]>([]);
 export const unsavedEdits = outbox.read;
 
-/** What is left of an edit once later ones have had their say. */
-function remainder(old: MarkEdit, later: MarkEdit[]): MarkEdit[] {
-  const replaced = later.filter((edit) => edit.step === old.step).flatMap((edit) => Object.keys(edit));
-  const fields = Object.entries(old).filter(([field]) => field !== 'step' && !replaced.includes(field));
-  return fields.length > 0 ? [{ ...Object.fromEntries(fields), step: old.step }] : [];
-}
-
 /** Takes a saved entry out. Trying an earlier, failed one again must not undo it. */
 function without(saved: Unsaved, entries: Unsaved[]): Unsaved[] {
   const place = entries.indexOf(saved);
   return entries
     .map((entry, at) =>
       at < place && entry.cause && entry.view.id === saved.view.id
-        ? { ...entry, edits: entry.edits.flatMap((edit) => remainder(edit, saved.edits)) }
+        ? { ...entry, edits: editsLeftBy(entry.edits, saved.edits) }
         : entry,
     )
     .filter((entry) => entry !== saved && entry.edits.length > 0);

@@ -9,16 +9,32 @@ interface TextPromptProps {
   suggestions?: string[];
   onDone: (text: string) => void;
   onCancel: () => void;
+  /** Gets a changed text if the prompt goes without Save or Cancel, as it does at a click elsewhere. */
+  onLeave?: (text: string) => void;
 }
 
 export function TextPrompt({
   label,
   initial = '',
   suggestions,
-  onDone,
-  onCancel,
+  onLeave,
+  ...ends
 }: TextPromptProps): ReactElement {
   const [text, setText] = useState(initial);
+  const leave = useRef<() => void>();
+  useEffect(() => () => leave.current?.(), []);
+  const type = (typed: string): void => {
+    setText(typed);
+    leave.current = typed.trim() === initial ? undefined : () => onLeave?.(typed.trim());
+  };
+  const onDone = (answer: string): void => {
+    leave.current = undefined;
+    ends.onDone(answer);
+  };
+  const onCancel = (): void => {
+    leave.current = undefined;
+    ends.onCancel();
+  };
   const press = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing) return;
     if (event.key === 'Escape') onCancel();
@@ -32,7 +48,7 @@ export function TextPrompt({
         placeholder={`${label}. Enter saves, Escape cancels.`}
         maxLength={maxNoteLength}
         value={text}
-        onChange={({ target }) => setText(target.value)}
+        onChange={({ target }) => type(target.value)}
       />
       <IconButton icon="check" label="Save" onClick={() => onDone(text.trim())} />
       <IconButton icon="close" label="Cancel" onClick={onCancel} />

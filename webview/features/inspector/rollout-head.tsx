@@ -98,7 +98,7 @@ export function RolloutHead({
             <IconButton
               icon="tag"
               label="Tag the focused step's error"
-              onClick={() => controller.act('tag')}
+              onClick={() => controller.openPrompt('tag')}
             />
             <IconButton
               icon="comment"

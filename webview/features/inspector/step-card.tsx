@@ -157,6 +157,7 @@ export const StepCard = memo(function StepCard(props: StepCardProps): ReactEleme
             label={`Note on step ${step + 1}`}
             initial={own?.note}
             onDone={(note) => controller.edit([{ step, note }])}
+            onLeave={(note) => controller.save(view, [{ step, note }])}
             onCancel={() => controller.closePrompt()}
           />
         )}

@@ -2,7 +2,7 @@ import { lazy } from 'react';
 import type { DatasetSummary } from '../../../extension/protocol/views';
 import type { Feature } from '../feature';
 
-const count = ({ badLines, orphans }: DatasetSummary): number => badLines + orphans;
+const count = ({ badLines, detached }: DatasetSummary): number => badLines + detached;
 
 export const problemsFeature: Feature = {
   tabs: [

@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { formatCount, plural } from '../../../extension/domain/wording';
-import type { Problems } from '../../../extension/protocol/views';
+import type { DetachedList, Problems } from '../../../extension/protocol/views';
 import { runCommand } from '../../host/client';
 import { useCall } from '../../host/queries';
 import { Button } from '../../ui/controls';
@@ -10,21 +10,53 @@ import { labelLook } from '../inspector/label-look';
 
 const baseName = (path: string): string => path.split(/[\\/]/).at(-1) ?? path;
 
-function Lists({ badLines, orphans, orphanCount }: Problems): ReactElement {
+interface DetachedTableProps extends DetachedList {
+  title: string;
+  cause: string;
+}
+
+function DetachedTable({ title, cause, count, first }: DetachedTableProps): ReactElement | null {
+  if (count === 0) return null;
+  return (
+    <DataTable
+      title={`${plural(count, 'labelled rollout')} ${title}`}
+      note={`${cause} The labels are kept, and show again wherever the same rollout is opened.${count > first.length ? ` The first ${first.length} are listed.` : ''}`}
+      rows={first.flatMap(({ marks, ...rollout }) => marks.map((mark) => ({ ...rollout, ...mark })))}
+      columns={[
+        {
+          title: 'Last seen in',
+          text: ({ file }) => (file ? baseName(file) : 'an import'),
+          value: ({ file }) => file ?? '',
+        },
+        {
+          title: 'Question',
+          text: ({ id, question }) => question?.slice(0, 80) ?? `id ${id}`,
+          value: ({ id, question }) => question ?? id,
+          left: true,
+        },
+        { title: 'Step', text: ({ step }) => (step === null ? '–' : String(step + 1)) },
+        { title: 'Text', text: ({ text }) => text ?? '–', left: true },
+        {
+          title: 'Label',
+          text: ({ label, skip }) => (skip ? 'skipped' : label === null ? '–' : labelLook(label).name),
+        },
+        { title: 'By', text: ({ annotator }) => annotator, left: true },
+        { title: 'Note', text: ({ note, skip }) => note ?? skip ?? '', left: true },
+      ]}
+    />
+  );
+}
+
+function Lists({ badLines, detached, ofLostFiles }: Problems): ReactElement {
   const lines = badLines.flatMap(({ file, unit, first }) => first.map((entry) => ({ file, unit, ...entry })));
   const total = badLines.reduce((sum, { count }) => sum + count, 0);
-  if (total + orphanCount === 0) {
+  if (total + detached.count + ofLostFiles.count === 0) {
     return (
       <Empty icon="pass" title="No problems">
         Every line was read, and every labelled rollout is still here.
       </Empty>
     );
   }
-  const steps = orphans.flatMap((orphan) =>
-    orphan.steps.flatMap(({ text, label }, step) =>
-      label === null && step > 0 ? [] : [{ ...orphan, text, label, step }],
-    ),
-  );
   return (
     <>
       {lines.some(({ code }) => code === 'unknown-format') && (
@@ -44,24 +76,23 @@ function Lists({ badLines, orphans, orphanCount }: Problems): ReactElement {
           ]}
         />
       )}
-      {orphanCount > 0 && (
-        <DataTable
-          title={`${plural(orphanCount, 'labelled rollout')} no longer here`}
-          note={`Their text has changed, or their file has gone. The labels are kept, and show again wherever the same rollout is opened.${orphanCount > orphans.length ? ` The first ${orphans.length} are listed.` : ''}`}
-          rows={steps}
-          columns={[
-            { title: 'Last seen in', text: ({ file }) => baseName(file), value: ({ file }) => file },
-            {
-              title: 'Question',
-              text: ({ question }) => question.slice(0, 80),
-              value: ({ question }) => question,
-              left: true,
-            },
-            { title: 'Step', text: ({ step }) => String(step + 1) },
-            { title: 'Text', text: ({ text }) => text, left: true },
-            { title: 'Your label', text: ({ label }) => (label === null ? '–' : labelLook(label).name) },
-          ]}
-        />
+      <DetachedTable
+        {...detached}
+        title="no longer here"
+        cause="Their text or image paths changed, or they were imported and match nothing."
+      />
+      <DetachedTable
+        {...ofLostFiles}
+        title="of other files"
+        cause="Their file was moved, renamed or deleted."
+      />
+      {detached.count + ofLostFiles.count > 0 && (
+        <Row>
+          <Button secondary onClick={() => runCommand('attachLabels')}>
+            Attach Labels Again…
+          </Button>
+          <span className="muted">For rollouts of which only the image paths changed.</span>
+        </Row>
       )}
     </>
   );
@@ -70,7 +101,9 @@ function Lists({ badLines, orphans, orphanCount }: Problems): ReactElement {
 export default function ProblemsTab(): ReactElement {
   return (
     <Page>
-      <Loaded state={useCall('dataset.problems', {})}>{(problems) => <Lists {...problems} />}</Loaded>
+      <Loaded state={useCall('dataset.problems', {}, { topics: ['labels'] })}>
+        {(problems) => <Lists {...problems} />}
+      </Loaded>
     </Page>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { describeDetached } from '../../../extension/domain/label-wording';
 import {
   describeCorrections,
   describeRule,
@@ -24,7 +25,10 @@ export function CorrectionsPreview({ brief }: { brief?: boolean }): ReactElement
         return (
           <>
             {found.length === 0 ? (
-              <p>No step of this data set has a human label yet, so nothing changes.</p>
+              <p>
+                No step of this data set has a human label yet, so nothing changes.{' '}
+                {describeDetached(rest.detached)}
+              </p>
             ) : (
               <DataTable
                 title="What human labels change"

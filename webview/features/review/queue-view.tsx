@@ -21,10 +21,10 @@ function useQueueView(queue: string): [LabellingController, LabellingState, stri
     advance: 'item',
     oneStep: true,
     queue,
-    async load(position) {
-      const item = await call('review.item', { queue, position });
-      if (item) reasons.set(position, item.reasons);
-      return item && { view: item.view, matched: [item.step] };
+    async load(position, backward) {
+      const item = await call('review.item', { queue, position, backward });
+      if (item) reasons.set(item.position, item.reasons);
+      return item && { view: item.view, position: item.position, matched: [item.step] };
     },
     locate: (rollout, step) => call('review.locate', { queue, rollout, step }),
     async seek(to, { position }) {
@@ -37,7 +37,9 @@ function useQueueView(queue: string): [LabellingController, LabellingState, stri
       const { position } = controller.state;
       const item = await call('review.item', { queue, position });
       // The next item may be another step of the same rollout, which is cut elsewhere.
-      return item && position === controller.state.position ? item.view : (controller.state.view ?? view);
+      if (position !== controller.state.position) return undefined;
+      if (item?.position === position) return item.view;
+      return void controller.replace(view.id, position);
     },
   };
   const [controller, state] = useLabelling(source);
@@ -130,7 +132,9 @@ export function QueueView({ queue, onLeave }: QueueViewProps): ReactElement {
               </LinkButton>
             )}
             {view && !view.blind && (
-              <LinkButton onClick={() => show({ filter: `id:${view.id}` })}>Open in the list</LinkButton>
+              <LinkButton onClick={() => show({ filter: `id:${view.id} step:${focus + 1}` })}>
+                Open in the list
+              </LinkButton>
             )}
           </>
         )}

@@ -50,7 +50,7 @@ export function RolloutsTab({ active, request, onRequest, onMove }: RolloutsTabP
 
   useEffect(() => {
     const fetchNext = (): void =>
-      void call('list.item', { position: position + 1 }).then(
+      void call('list.item', { position: position + 1, blind: true }).then(
         (item) => item && prefetchImages(item.view),
         () => undefined,
       );

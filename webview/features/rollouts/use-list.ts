@@ -46,14 +46,19 @@ export function useList(request: ListRequest, controller: LabellingController): 
       setList({ state, pending: false });
       if (following) {
         if (controller.state.view?.id !== following.id) return;
-        // A rollout that has left the list stays on screen, and the next is the one that took its place.
         if (state.position !== undefined) controller.reposition(following.id, state.position);
+        else if (state.gone)
+          controller.replace(
+            following.id,
+            Math.min(controller.state.position + Number(!present), state.count - 1),
+          );
+        // A rollout that has only left the filter stays on screen, and the next is the one that took its place.
         else if (state.token !== lastToken)
           controller.reposition(
             following.id,
             Math.min(controller.state.position, state.count) - Number(present),
           );
-        present = state.position !== undefined;
+        present = state.position !== undefined || !!state.gone;
       } else if (state.position !== undefined) controller.goTo(state.position, at?.step);
       else if (state.complete || (!at && state.count > 0)) controller.goTo(0);
       else return;
