@@ -27,7 +27,7 @@ const onlyIn = (library, path) =>
 
 export default {
   forbidden: [
-    rule('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    rule('no-cycles', {}, { circular: true }),
     rule('pure-domain', { path: folders('domain') }, { dependencyTypes: ['core'] }),
     ...Object.entries(layers).map(([layer, below]) =>
       rule(

@@ -8,7 +8,7 @@ import { tailChecksum } from './file-tail';
 import { linesOf, rolloutsOf, type RowBatch } from './row-batch';
 import { TermColumns } from './row-terms';
 import { indexOfName, type CountedFacts, type SegmentFacts } from './segment';
-import type { SourceFile } from './source-files';
+import type { SourceFile } from './source-file';
 
 export interface CorpusFile
   extends SourceFile, FileState, Pick<SegmentFacts, 'formats' | 'badLines' | 'badLineCount' | 'tags'> {

@@ -3,21 +3,7 @@ import type { FieldMap } from '../domain/field-map';
 import type { Job } from '../domain/job';
 import { packingOf, readHead } from './containers/packing';
 import { compareDataFiles, hasManifest, listDataFiles } from './data-files';
-
-export interface SourceFile {
-  /** The name of the source, for rows that do not name their own. The shards of one Parquet split share theirs. */
-  name: string;
-  /** The user's file. The sources in one archive share theirs. */
-  path: string;
-  /** The source's name inside that archive. */
-  member?: string;
-  /** The JSON Lines that are read: the user's file itself, unless that has to be unpacked or mapped. */
-  linesPath: string;
-  /** What the lines of `linesPath` are in the user's file, if not lines. */
-  unit?: 'line' | 'record';
-  /** The folder or archive with the images that came inside the user's file. */
-  ownImages?: string;
-}
+import type { SourceFile } from './source-file';
 
 type Located = Pick<SourceFile, 'path' | 'member'>;
 

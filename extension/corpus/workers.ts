@@ -64,7 +64,8 @@ export class Workers<Offered extends Tasks> {
     try {
       return (await this.started().exec(name, [input])) as unknown;
     } catch (error) {
-      throw error instanceof Error && error.name === 'UserError' ? new UserError(error.message) : error;
+      if (!(error instanceof Error) || error.name !== 'UserError') throw error;
+      throw new UserError(error.message, (error as UserError).code);
     }
   }
 

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { fileLabel, findImportFiles, type SourceFile } from '../../corpus/source-files';
+import type { SourceFile } from '../../corpus/source-file';
+import { fileLabel, findImportFiles } from '../../corpus/source-files';
 import { UserError } from '../../domain/errors';
 import { groupBy } from '../../domain/lists';
 import { rowsOf, type SetIdentity } from '../../domain/evalset/plan';

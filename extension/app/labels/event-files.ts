@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { forEachLine } from '../../corpus/lines';
-import { fileLabel, findImportFiles, placeIn, type SourceFile } from '../../corpus/source-files';
+import type { SourceFile } from '../../corpus/source-file';
+import { fileLabel, findImportFiles, placeIn } from '../../corpus/source-files';
 import { messageOf, UserError } from '../../domain/errors';
 import { setOfEvent } from '../../domain/evalset/votes';
 import type { Job } from '../../domain/job';

@@ -1,7 +1,7 @@
 import { loadImage } from '../../corpus/images/image-bytes';
 import type { ImageFinder, MissingImage } from '../../corpus/images/image-finder';
 import type { ImageFile } from '../../corpus/images/places';
-import type { SourceFile } from '../../corpus/source-files';
+import type { SourceFile } from '../../corpus/source-file';
 import { UserError } from '../../domain/errors';
 import type { Rollout } from '../../domain/rollout';
 import type { PromptImage } from '../../sampler/prompt';

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { questionKey } from '../../corpus/identity';
 import { ImageFinder } from '../../corpus/images/image-finder';
-import { findSourceFiles, placeIn, type SourceFile } from '../../corpus/source-files';
+import type { SourceFile } from '../../corpus/source-file';
+import { findSourceFiles, placeIn } from '../../corpus/source-files';
 import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { formatBytes } from '../../domain/wording';

@@ -13,7 +13,6 @@ import type { Project } from '../../store/project';
 import type { Dataset } from '../dataset';
 import { indexesOf } from '../filter/mask';
 import { rowAt } from './row-places';
-import type { Selection } from './selection';
 
 const kind = 'prm-lens selection';
 const stored: StoredFormat<{ description: unknown; sources: SavedSource[] }> = {
@@ -77,7 +76,7 @@ export function checkSelectionName(project: Project, name: string, force: boolea
 
 export async function saveSelection(
   dataset: Dataset,
-  { kept, cuts }: Selection,
+  { kept, cuts }: { kept: Uint8Array; cuts: { name: string; from: number; to: number }[] },
   { name, spec, force }: { name: string; spec: SelectionSpec; force: boolean },
   job: Job,
 ): Promise<void> {

@@ -10,7 +10,7 @@ import {
 import { maxSeed } from '../../domain/random';
 import { inContext, type CliContext } from '../context';
 import { numberOption, subcommand, withImagesOption, type CommonOptions } from '../options';
-import { scoresOption, type ScoresOption } from '../score-options';
+import { scoresOption } from '../score-options';
 
 type Actions = typeof import('../evalset/actions');
 
@@ -22,16 +22,6 @@ function running<Arguments extends unknown[]>(
     inContext(args.at(-2) as CommonOptions, async (context) =>
       pick(await import('../evalset/actions'))(context, ...(args as Arguments)),
     );
-}
-
-export interface PlanFlags
-  extends CommonOptions, ScoresOption, Omit<PlanOptions, 'filter' | 'overlap' | 'gold'> {
-  where: string;
-  overlap?: number;
-  gold?: number;
-  goldFrom?: string;
-  against?: string[];
-  guideline?: string;
 }
 
 const whole = (min: number, max = Infinity): ((text: string) => number) =>

@@ -28,11 +28,11 @@ import { workOn } from '../../domain/evalset/votes';
 import { labelNames, type StepLabel } from '../../domain/rollout';
 import { plural } from '../../domain/wording';
 import { writeAtomically } from '../../platform/atomic-file';
-import type { PlanFlags } from '../commands/evalset';
 import type { CliContext } from '../context';
 import type { CommonOptions } from '../options';
 import { print, textTable, warn } from '../output';
 import { agreementText, plannedText, reportText, stepsText, type ListedStep } from './printing';
+import type { PlanFlags } from './plan-flags';
 
 type Flags<Own> = CommonOptions & Own;
 

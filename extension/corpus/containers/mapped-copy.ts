@@ -7,7 +7,7 @@ import { fieldMapKey } from '../../formats/field-map';
 import { limits } from '../../formats/limits';
 import { fileState } from '../file-state';
 import { forEachLine } from '../lines';
-import type { SourceFile } from '../source-files';
+import type { SourceFile } from '../source-file';
 import { cachedCopy } from './cached-copy';
 
 const rangeBytes = 1 << 21;

@@ -1,7 +1,7 @@
 import { dirname, join, posix } from 'node:path';
 import { messageOf } from '../../domain/errors';
 import { fileState } from '../file-state';
-import type { SourceFile } from '../source-files';
+import type { SourceFile } from '../source-file';
 import { openArchive } from './archive';
 import { fileAt, foldersAt, type Place } from './places';
 

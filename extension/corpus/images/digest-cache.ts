@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Rollout } from '../../domain/rollout';
 import { readCached, writeCached, type CacheKey } from '../disk-cache';
-import { fileLabel, type SourceFile } from '../source-files';
+import type { SourceFile } from '../source-file';
+import { fileLabel } from '../source-files';
 import type { ImageFile } from './places';
 
 /** A question's images, as they were when they were last read. */

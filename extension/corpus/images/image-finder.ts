@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Rollout } from '../../domain/rollout';
 import { portablePath } from '../identity';
-import type { SourceFile } from '../source-files';
+import type { SourceFile } from '../source-file';
 import { ImageBases, type PlaceGroup } from './bases';
 import { fileAt, type ImageFile } from './places';
 import { isAbsolute, knownSpellings, mayHoldTail, sharedTail, tailsOf } from './spellings';

@@ -12,7 +12,8 @@ import { meetServer, type Server } from './server';
 import { Refusal, type Caller, type ServerApi } from './server-api';
 import { chooseServerProtocol } from './server-hints';
 import { ServerPrompts } from './server-prompts';
-import { probeVision, takesImages, type ServerVision } from './server-vision';
+import type { ServerVision } from './served-vision';
+import { probeVision, takesImages } from './server-vision';
 import { stepScore } from './step-score';
 
 type Rollout = Batch['rollouts'][number];

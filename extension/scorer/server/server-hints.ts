@@ -4,7 +4,7 @@ import { chooseProtocol, type ModelHints, type ProtocolChoice } from '../prompts
 import systemPrompts from '../prompts/system-prompts.json';
 import type { Server } from './server';
 import type { Caller } from './server-api';
-import type { ServerVision } from './server-vision';
+import type { ServerVision } from './served-vision';
 
 const tokenizerSchema = z.object({ bos_token: z.string().nullish() });
 /** Stands in a protocol for a `bos_token` that the server does not tell. */

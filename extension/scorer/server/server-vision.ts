@@ -3,26 +3,10 @@ import { UserError } from '../../domain/errors';
 import { measureSizes, total, type ImageSizes, type MeasureImage } from './image-sizes';
 import type { PictureEncoders } from './pictures/picture-encoders';
 import { sglangLength } from './routes/sglang';
+import type { ServerVision } from './served-vision';
 import { unlessRefused, type Caller } from './server-api';
 import type { Server } from './server';
 import { templateSettings, type Message } from './server-tokenizer';
-
-/** How a served model takes images. */
-export interface ServerVision extends ImageSizes {
-  /** What stands for an image in a prompt's text, and its tokens. */
-  placeholder: string;
-  placeholderIds: number[];
-  /** The text of the token that opens an image once the server has expanded it. */
-  opening: string;
-  /** The first and the last token of an expanded image, where the server shows them. */
-  edges: number[];
-  /** Whether the chat template puts images where they stand among a turn's parts, and what it adds after each. */
-  inPlace: boolean;
-  trailer: string;
-  measure: MeasureImage;
-  /** A picture that costs the model little. */
-  probePicture: string;
-}
 
 const [before, after] = ['PRMLENSBEFORE', 'PRMLENSAFTER'];
 const takesNoImages = /not a multimodal model|cannot take images|At most 0 image/;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { UserError } from '../../domain/errors';
-import { probeClassifier, type Classifier } from './routes/pooling';
+import { probeClassifier, type Classifier } from './classifier';
 import { describeModel, type ServedModel } from './served-model';
 import type { Caller, ServerApi } from './server-api';
 import { ServerTokenizer } from './server-tokenizer';

@@ -12,8 +12,10 @@ test.each([
   ['a score', '[0.25,0.75]', '[0.25,0.75}'],
   ["a column's name", 'error', 'errxr'],
 ])('one bad byte in %s of scores.db is reported as damage', async (_, sound, damaged) => {
-  const { cwd, importLines, run } = scoreProject(rowsWithIds('a'));
-  await importLines([{ id: 'a', scores: [0.25, 0.75] }]);
+  const { cwd, importLines, json, run } = scoreProject(rowsWithIds('a'));
+  const [{ id }] = (await json('list', 'data.jsonl')).rollouts;
+  const set = { key: 'mine', name: 'mine', kind: 'imported' };
+  await importLines([{ formatVersion: 1, rollout: id, scores: [0.25, 0.75], set }]);
   const path = join(cwd, '.prm-lens/scores.db');
   writeFileSync(path, readFileSync(path, 'latin1').replaceAll(sound, damaged), 'latin1');
   const { stderr } = await run('list', 'data.jsonl', '--where', 'model<0.5');

@@ -6,7 +6,7 @@ import { Button, LinkButton, TextField } from '../../ui/controls';
 import { Dialog } from '../../ui/dialog';
 import { Banner, Empty, Row } from '../../ui/layout';
 import { TaskFrame, KeyButton } from './task-frame';
-import type { LeadPlace } from './lead-view';
+import type { LeadPlace } from './lead-place';
 import { useTask } from './use-task';
 
 const advice = {

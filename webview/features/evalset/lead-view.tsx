@@ -1,5 +1,4 @@
 import type { ReactElement } from 'react';
-import type { TaskName } from '../../../extension/protocol/calls/evalset';
 import { runCommand } from '../../host/client';
 import { useCall } from '../../host/queries';
 import { useView } from '../../host/view-context';
@@ -7,11 +6,10 @@ import { Button } from '../../ui/controls';
 import { Loaded } from '../../ui/layout';
 import { TabBar } from '../../ui/tab-bar';
 import { AgreementTab } from './agreement-tab';
+import type { LeadPlace } from './lead-place';
 import { LeadTask } from './lead-task';
 
 /** One of the lead's tasks, perhaps at a row. Without one, the Agreement tab shows. */
-export type LeadPlace = TaskName & { row?: number };
-
 const taskTitles = {
   ...{ disputed: 'Adjudicate', all: 'Rollouts', open: 'Open Steps' },
   ...{ gold: 'Gold Answers', audit: 'Audit', assignment: '' },

@@ -4,7 +4,8 @@ import { roleAt } from '../../../extension/domain/evalset/places';
 import { call } from '../../host/client';
 import { useView } from '../../host/view-context';
 import { AnnotatorView } from './annotator-view';
-import { LeadView, type LeadPlace } from './lead-view';
+import type { LeadPlace } from './lead-place';
+import { LeadView } from './lead-view';
 import './evalset.css';
 
 const pollMilliseconds = 2000;

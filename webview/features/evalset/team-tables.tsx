@@ -4,7 +4,7 @@ import type { SetReport, SplitReport } from '../../../extension/domain/evalset/r
 import { formatCount, formatPercent, plural } from '../../../extension/domain/wording';
 import { DataTable } from '../../ui/data-table';
 import { Grid } from '../../ui/layout';
-import type { LeadPlace } from './lead-view';
+import type { LeadPlace } from './lead-place';
 
 export interface ReportProps {
   report: SetReport;

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { unlessRefused, type Caller } from '../server-api';
 import { templateSettings, type Message } from '../server-tokenizer';
-import { imagePart, type ServerVision } from '../server-vision';
+import type { ServerVision } from '../served-vision';
+import { imagePart } from '../server-vision';
 import {
   checkNothingQuoted,
   checkPrompt,

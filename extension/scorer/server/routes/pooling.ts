@@ -1,33 +1,6 @@
-import { z } from 'zod';
 import { UserError } from '../../../domain/errors';
-import type { Caller, ServerApi } from '../server-api';
+import { poolingBody, poolingSchema } from '../classifier';
 import type { Route, RouteSetting } from './route';
-
-export interface Classifier {
-  /** Undefined for a model that answers only at its own step token. */
-  classes?: number;
-}
-
-const poolingSchema = z
-  .object({ data: z.array(z.object({ data: z.array(z.array(z.number().nullable())) })).length(1) })
-  .transform(({ data }) => data[0].data);
-
-const bodyOf = (ids: number[]): object => ({
-  input: ids,
-  task: 'token_classify',
-  use_activation: true,
-  add_special_tokens: false,
-});
-
-/** Undefined where the model generates. */
-export async function probeClassifier(
-  api: ServerApi,
-  ids: number[],
-  by: Caller,
-): Promise<Classifier | undefined> {
-  const rows = await api.askIfOffered('/pooling', bodyOf(ids), poolingSchema, by);
-  return rows && { classes: rows.at(0)?.length };
-}
 
 /** A classifier answers at every token, or at each of its step tokens. */
 export function poolingRoute({ api, labels, classifier }: RouteSetting): Route {
@@ -39,7 +12,7 @@ export function poolingRoute({ api, labels, classifier }: RouteSetting): Route {
         throw new UserError(
           "vLLM's /pooling takes no images in a protocol's prompt. Score this rollout without --endpoint.",
         );
-      const rows = await api.compute('/pooling', bodyOf(ids), poolingSchema, question);
+      const rows = await api.compute('/pooling', poolingBody(ids), poolingSchema, question);
       const expected = atEveryToken ? ids.length : reads.length;
       if (rows.length !== expected) {
         throw new UserError(

@@ -3,7 +3,7 @@ import { formatCount } from '../../../domain/wording';
 import type { Server } from '../server';
 import type { Caller } from '../server-api';
 import type { ServerPrompt } from '../server-prompts';
-import type { ServerVision } from '../server-vision';
+import type { ServerVision } from '../served-vision';
 
 /** The logarithm of each label's probability at one read, where the server gave it. */
 export type LabelLogs = (number | null | undefined)[];

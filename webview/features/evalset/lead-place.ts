@@ -1,0 +1,3 @@
+import type { TaskName } from '../../../extension/protocol/calls/evalset';
+
+export type LeadPlace = TaskName & { row?: number };
