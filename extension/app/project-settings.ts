@@ -58,7 +58,8 @@ function faultIn(values: unknown): string | undefined {
 
 const format: StoredFormat<SettingsFile> = {
   version: 1,
-  shape({ version: _, annotators, editors, ...shared }) {
+  shape({ version = 1, annotators, editors, ...shared }) {
+    if (version !== 1) return '"version" must be 1';
     if (Object.values(annotators ?? {}).some((name) => typeof name !== 'string'))
       return 'a name in "annotators" is not text';
     return (

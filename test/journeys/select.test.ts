@@ -103,4 +103,12 @@ test.skipIf(noData)("selects from the palette, previews, saves, and exports the 
   await editor.page.keyboard.press('Enter');
   await view.getByText(`${count} of 1,800`).waitFor();
   expect(editor.webviewErrors).toEqual([]);
+
+  await editor.command('PRM Lens: Rerun Export…');
+  await editor.chooseFile(join(workspace, 'quarter.meta.json'));
+  await editor.chooseFile(join(workspace, 'never.jsonl'));
+  await editor.notification("is not an export's manifest");
+  await editor.command('Output: Show Output Channels...');
+  await editor.pick('PRM Lens');
+  await editor.page.getByText(/select\.rerun\sfailed/).waitFor();
 });

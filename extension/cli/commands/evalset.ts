@@ -5,7 +5,6 @@ import {
   defaultPlan,
   maxSetSize,
   parseNames,
-  type PlanOptions,
 } from '../../domain/evalset/options';
 import { maxSeed } from '../../domain/random';
 import { inContext, type CliContext } from '../context';

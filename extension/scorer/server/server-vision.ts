@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { UserError } from '../../domain/errors';
-import { measureSizes, total, type ImageSizes, type MeasureImage } from './image-sizes';
+import { measureSizes, total, type MeasureImage } from './image-sizes';
 import type { PictureEncoders } from './pictures/picture-encoders';
 import { sglangLength } from './routes/sglang';
 import type { ServerVision } from './served-vision';
