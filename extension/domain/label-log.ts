@@ -33,7 +33,7 @@ function scopeOf({ queue }: Pick<Mark, 'queue'>): string {
 }
 
 const slotOf = ({ step, annotator }: LabelEvent): string => `${step} ${annotator}`;
-const givenAt = ({ since, time }: PastMark): string | undefined => since ?? time;
+export const givenAt = ({ since, time }: PastMark): string | undefined => since ?? time;
 
 /**
  * Sorts one person's events on one step as they happened. That is time order, except that a date in the future is

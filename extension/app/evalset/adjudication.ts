@@ -1,18 +1,18 @@
 import { UserError } from '../../domain/errors';
 import { leadAuthors, majorityOf, settle, type SettledStep } from '../../domain/evalset/settlement';
 import { workOn } from '../../domain/evalset/votes';
+import { groupBy } from '../../domain/lists';
 import type { StepLabel } from '../../domain/rollout';
-import { saveMarks, editVotes, type Voter } from './voting';
-import { votesOfSet, voteFileOf, type EvalSet } from './eval-set';
-import { queueOf, readVotes } from './vote-file';
+import { voteFileOf, votesOfSet, type EvalSet } from './eval-set';
+import { saveEdits, type Voter } from './voting';
 
 export interface OpenStep extends SettledStep {
   row: number;
   step: number;
 }
 
-export function leadVoter(set: EvalSet, author: string): Voter {
-  return { file: voteFileOf(set), author, queue: queueOf(set.plan.set), blind: author === leadAuthors.gold };
+export function leadVoter(set: EvalSet, annotator: string): Voter {
+  return { file: voteFileOf(set), annotator, blind: annotator === leadAuthors.gold };
 }
 
 /** Every step that will be exported, in order. */
@@ -22,45 +22,58 @@ export function stepsOf(set: EvalSet): OpenStep[] {
   );
 }
 
-/** Settles each dispute in which one label has more than half of the votes. Ties stay open.
- * The mark says only that the step follows its majority: the label is counted anew on each reading. */
+/** Of several labels for one step, the last counts. */
+function saveLabels(
+  set: EvalSet,
+  author: string,
+  labels: { row: number; step: number; label: StepLabel | null }[],
+): void {
+  const distinct = new Map(labels.map((each) => [`${each.row}.${each.step}`, each])).values();
+  if (labels.length > 0)
+    saveEdits(
+      leadVoter(set, author),
+      groupBy(distinct, ({ row }) => set.plan.rollouts[row].id),
+    );
+}
+
+/**
+ * Settles each dispute in which one label has more than half of the votes. Ties stay open. The mark says only that
+ * the step follows its majority: the label is counted anew on each reading.
+ */
 export function acceptMajorities(set: EvalSet): { settled: number; ties: number } {
-  const voter = leadVoter(set, leadAuthors.majority);
-  const { queue, blind } = voter;
   const disputes = stepsOf(set).filter(({ state }) => state === 'disputed');
-  const marks = disputes.flatMap(({ row, step, votes }) => {
+  const settled = disputes.flatMap(({ row, step, votes }) => {
     const label = majorityOf(votes);
-    const rollout = set.plan.rollouts[row].id;
-    return label === undefined ? [] : [{ rollout, step, label, queue, blind }];
+    return label === undefined ? [] : [{ row, step, label }];
   });
-  saveMarks(voter, marks);
-  return { settled: marks.length, ties: disputes.length - marks.length };
+  saveLabels(set, leadAuthors.majority, settled);
+  return { settled: settled.length, ties: disputes.length - settled.length };
 }
 
 /** Takes back every settlement by majority, and returns how many steps that reopens. */
 export function undoMajorities(set: EvalSet): number {
-  const voter = leadVoter(set, leadAuthors.majority);
-  const { queue, blind } = voter;
   const reopened = stepsOf(set).filter(({ state }) => state === 'majority').length;
-  const lead = readVotes(voter.file);
-  const marks = set.plan.rollouts.flatMap((rollout) =>
-    workOn(lead, rollout, voter.author).labels.flatMap((label, step) =>
-      label === null ? [] : [{ rollout: rollout.id, step, label: null, queue, blind }],
+  const { lead } = votesOfSet(set);
+  const cleared = set.plan.rollouts.flatMap((rollout, row) =>
+    workOn(lead, rollout, leadAuthors.majority).labels.flatMap((label, step) =>
+      label === null ? [] : [{ row, step, label: null }],
     ),
   );
-  saveMarks(voter, marks);
+  saveLabels(set, leadAuthors.majority, cleared);
   return reopened;
 }
 
 /** Reads "12.3", the third step of the set's twelfth rollout. */
-export function stepAt({ plan }: EvalSet, place: string): { row: number; step: number } {
+function stepAt({ plan }: EvalSet, place: string): { row: number; step: number } {
   const [, row = -1, step = -1] = /^(\d+)\.(\d+)$/.exec(place.trim())?.map((part) => Number(part) - 1) ?? [];
   if (row >= 0 && step >= 0 && step < (plan.rollouts.at(row)?.steps ?? 0)) return { row, step };
   throw new UserError(`${plan.set.name} has no step "${place}". Write ROLLOUT.STEP, such as 12.3.`);
 }
 
 export function decideSteps(set: EvalSet, decisions: [place: string, label: StepLabel][]): void {
-  const voter = leadVoter(set, leadAuthors.adjudication);
-  const places = decisions.map(([place, label]) => ({ ...stepAt(set, place), label }));
-  for (const { row, step, label } of places) editVotes(voter, set.plan.rollouts[row].id, [{ step, label }]);
+  saveLabels(
+    set,
+    leadAuthors.adjudication,
+    decisions.map(([place, label]) => ({ ...stepAt(set, place), label })),
+  );
 }

@@ -4,6 +4,7 @@ import { UserError } from '../../domain/errors';
 import { roleAt } from '../../domain/evalset/places';
 import { planSchema, splitName, type Plan, type Split } from '../../domain/evalset/plan';
 import type { SetVotes } from '../../domain/evalset/settlement';
+import type { Votes } from '../../domain/evalset/votes';
 import type { Project } from '../../store/project';
 import { layout, readStored, setFolders, setsFolder } from './set-folder';
 import { FileMemo } from './file-memo';
@@ -58,11 +59,15 @@ export function voteFileOf({ folder, plan }: EvalSet, annotator?: string): VoteF
   };
 }
 
+/** Each file is read once, so that one report sees one state of it. */
 export function votesOfSet(set: EvalSet): SetVotes {
-  return {
-    annotators: new Map(set.plan.options.annotators.map((name) => [name, readVotes(voteFileOf(set, name))])),
-    lead: readVotes(voteFileOf(set)),
+  const read = new Map<string, Votes>();
+  const of = (name: string): Votes => {
+    const votes = read.get(name) ?? readVotes(voteFileOf(set, name));
+    read.set(name, votes);
+    return votes;
   };
+  return { of, lead: readVotes(voteFileOf(set)) };
 }
 
 export function splitNamed(plan: Plan, name: string): Split {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { UserError } from '../../domain/errors';
 import { briefOf } from '../../domain/evalset/plan';
+import { allEvents } from '../../domain/evalset/votes';
 import type { Job } from '../../domain/job';
 import { packEnding } from '../../manifest/evalset';
 import { checkOutput, writeOutput } from '../../platform/output';
@@ -16,7 +17,7 @@ async function writePack({ folder, plan }: EvalSet, annotator: string, out: stri
   const assignment = join(folder, layout.assignment(annotator));
   const rollouts = readFrozen(readFileSync(assignment), assignment);
   // With their own labels, an annotator can go on at another machine.
-  const own = [...readVotes(voteFileOf({ folder, plan }, annotator)).values()].flat();
+  const own = allEvents(readVotes(voteFileOf({ folder, plan }, annotator)));
   const zip = new (await import('yazl')).default.ZipFile();
   const stream = zip.outputStream as Readable;
   zip.on('error', (error: Error) => stream.destroy(error));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { UserError } from '../../domain/errors';
 import { auditRows, nextVerdict, splitEvents } from '../../domain/evalset/audit';
 import { briefOf, planSchema, type Plan, type Verdict } from '../../domain/evalset/plan';
-import { auditNotes, votesBy } from '../../domain/evalset/progress';
+import { auditNotes } from '../../domain/evalset/progress';
 import { workOn, type Work } from '../../domain/evalset/votes';
 import { lockFile } from '../../platform/file-lock';
 import { backUpSet } from './backup';
@@ -70,7 +70,7 @@ export function judgeSplit(
   const judged = changePlan(folder, ({ plan }) => {
     const split = splitNamed(plan, name);
     const setVotes = votesOfSet({ folder, plan });
-    const votes = votesBy(setVotes, split.annotator);
+    const votes = setVotes.of(split.annotator);
     const events = splitEvents(plan, split, votes);
     if (events === 0) throw new UserError(`${name} has no labels yet. Import them first.`);
     const work = (rows: number[]): Work[] =>

@@ -1,12 +1,12 @@
 import { reportOn } from '../../domain/evalset/progress';
 import type { SetReport } from '../../domain/evalset/reports';
-import type { Votes } from '../../domain/evalset/votes';
+import { allEvents, type Votes } from '../../domain/evalset/votes';
 import { votesOfSet, type EvalSet } from './eval-set';
 import { summarisePlan } from './plan-summary';
 import { editedGuideline } from './publishing';
 
 function labelTimes(votes: Votes): number[] {
-  return [...votes.values()].flat().flatMap(({ label, time }) => (label === null ? [] : [Date.parse(time)]));
+  return allEvents(votes).flatMap(({ label, time }) => (label === null ? [] : [Date.parse(time)]));
 }
 
 export function setReport(set: EvalSet): SetReport {

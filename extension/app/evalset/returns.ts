@@ -5,6 +5,7 @@ import { UserError } from '../../domain/errors';
 import { groupBy } from '../../domain/lists';
 import { rowsOf, type SetIdentity } from '../../domain/evalset/plan';
 import type { Imported } from '../../domain/evalset/reports';
+import { allEvents } from '../../domain/evalset/votes';
 import type { Job } from '../../domain/job';
 import type { LabelEvent } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
@@ -13,7 +14,7 @@ import { eventsIn } from '../labels/event-files';
 import { voteFileOf, type EvalSet } from './eval-set';
 import { checkOutside, packEntries } from './set-folder';
 import { ownVoteFile, type Assignment } from './assignment';
-import { appendVotes, pathOf, readVotes, requireSetOf, voteLines } from './vote-file';
+import { appendVotes, pathOf, queueOf, readVotes, requireSetOf, voteLines } from './vote-file';
 
 /** For each annotator, the number of steps in each of their rollouts. */
 type Assigned = ReadonlyMap<string, ReadonlyMap<RolloutId, number>>;
@@ -21,7 +22,7 @@ type Assigned = ReadonlyMap<string, ReadonlyMap<RolloutId, number>>;
 /** Writes all of an annotator's labels so far, and returns how many events that is. */
 export async function writeReturn(assignment: Assignment, out: string, force: boolean): Promise<number> {
   checkOutside(assignment.folder, out);
-  const events = [...readVotes(ownVoteFile(assignment)).values()].flat();
+  const events = allEvents(readVotes(ownVoteFile(assignment)));
   if (events.length === 0) throw new UserError(`${assignment.brief.annotator} has given no label yet.`);
   await writeOutput(out, voteLines(events), { inputs: [pathOf(ownVoteFile(assignment))], force });
   return events.length;
@@ -79,9 +80,13 @@ export async function importReturns(set: EvalSet, files: string[], job: Job): Pr
     checkReturn(read, fileLabel(source), plan.set, assigned);
     return read;
   });
-  const byAnnotator = groupBy(events, (event) => event.annotator);
+  const queue = queueOf(plan.set);
+  const byAnnotator = groupBy(
+    events.map((event) => ({ ...event, queue })),
+    (event) => event.annotator,
+  );
   let added = 0;
   for (const [name, theirs] of byAnnotator) added += appendVotes(voteFileOf(set, name), () => theirs);
-  const ofOtherPlan = events.filter((event) => requireSetOf(event, '').id !== plan.set.id).length;
+  const ofOtherPlan = events.filter((event) => event.queue !== queue).length;
   return { annotators: [...byAnnotator.keys()].sort(), read: events.length, added, ofOtherPlan };
 }

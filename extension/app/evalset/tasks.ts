@@ -2,7 +2,7 @@ import { UserError } from '../../domain/errors';
 import { auditAuthor, auditRows } from '../../domain/evalset/audit';
 import { numberFor } from '../../domain/evalset/plan';
 import { roleAt } from '../../domain/evalset/places';
-import { goldAnswers, votesBy } from '../../domain/evalset/progress';
+import { goldAnswers } from '../../domain/evalset/progress';
 import { isOpen, isSentBack, leadAuthors, leadLabels, leadSkip } from '../../domain/evalset/settlement';
 import { groupBy } from '../../domain/lists';
 import { marksIn, workOn } from '../../domain/evalset/votes';
@@ -15,7 +15,7 @@ import { leadVoter, stepsOf } from './adjudication';
 import { editVotes, marksAt, type Voter } from './voting';
 import { votesOfSet, setAt, splitNamed, type EvalSet } from './eval-set';
 import { rolloutsIn, assignmentAt, ownVoteFile, type Assignment } from './assignment';
-import { queueOf, readVotes } from './vote-file';
+import { readVotes } from './vote-file';
 
 type Extras = Pick<TaskView, 'remarks' | 'skips'> & { alias?: string };
 
@@ -31,11 +31,11 @@ export interface Task {
 }
 
 function assignmentTask(assignment: Assignment): Task {
-  const { set, annotator, splits } = assignment.brief;
+  const { annotator, splits } = assignment.brief;
   const rollouts = rolloutsIn(assignment);
   const notes = splits.flatMap(({ verdict }) => verdict?.stepNotes ?? []);
   return {
-    voter: { file: ownVoteFile(assignment), author: annotator, queue: queueOf(set), blind: true },
+    voter: { file: ownVoteFile(assignment), annotator, blind: true },
     rollouts,
     items: () => rollouts.map((_, row) => ({ row })),
     extras: (row) => ({
@@ -56,7 +56,7 @@ function votesOn(set: EvalSet, row: number, annotator?: string): Extras {
     (split) => split.annotator === (annotator ?? split.annotator) && split.rows.includes(row),
   );
   const voters = splits.map((split) => {
-    const marks = marksIn(votesBy(setVotes, split.annotator), id, split.annotator);
+    const marks = marksIn(setVotes.of(split.annotator), id, split.annotator);
     const aside = !annotator && isSentBack(split) ? 'sent back, so not counted' : undefined;
     return { marks: marks.map((mark) => ({ ...mark, aside })), skip: skipReason(marks, split.annotator) };
   });
@@ -141,7 +141,7 @@ export function stepsToDo({ voter, rollouts, items, waiting }: Task): Record<num
   const open =
     waiting?.() ??
     items().flatMap(({ row }) => {
-      const { labels, skip } = workOn(votes, rollouts[row], voter.author);
+      const { labels, skip } = workOn(votes, rollouts[row], voter.annotator);
       return labels.flatMap((label, step) => (label === null && !skip ? [{ row, step }] : []));
     });
   const byRow = groupBy(open, ({ row }) => row);
@@ -158,7 +158,7 @@ export function taskView(dataset: Dataset, task: Task, row: number): TaskView {
   return {
     ...view,
     title: [`Rollout #${row + 1}`, alias, source].filter(Boolean).join(' · '),
-    annotator: task.voter.author,
+    annotator: task.voter.annotator,
     marks: marksAt(task.voter, view.id),
     ...extras,
   };

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { UserError } from '../../domain/errors';
 import type { SetIdentity } from '../../domain/evalset/plan';
 import { withMajorityAuthor } from '../../domain/evalset/settlement';
-import { setOfEvent, votesOf, type Votes } from '../../domain/evalset/votes';
+import { setOfEvent, type Votes } from '../../domain/evalset/votes';
+import { LabelLog } from '../../domain/label-log';
 import { compareEvents, labelEventLine, type LabelEvent } from '../../domain/marks';
 import { checkFormatVersion } from '../../domain/stored-format';
 import { plural } from '../../domain/wording';
@@ -58,10 +59,13 @@ const files = new FileMemo((path, file: VoteFile) => {
   const lost = bytes.subarray(0, kept.length).equals(kept)
     ? []
     : newAmong(eventsAt(backup, kept.length), events);
-  if (lost.length === 0) return votesOf(file.name === layout.decisions ? withMajorityAuthor(events) : events);
-  throw new UserError(
-    `${path} has lost ${plural(lost.length, 'label event')}. Run "Restore Eval Set…" or "prm-lens evalset restore". If that was meant, delete ${backup}.`,
-  );
+  if (lost.length > 0)
+    throw new UserError(
+      `${path} has lost ${plural(lost.length, 'label event')}. Run "Restore Eval Set…" or "prm-lens evalset restore". If that was meant, delete ${backup}.`,
+    );
+  const log = new LabelLog(() => Date.now());
+  log.add(file.name === layout.decisions ? withMajorityAuthor(events) : events);
+  return log;
 });
 
 export function readVotes(file: VoteFile): Votes {
@@ -83,13 +87,12 @@ export function appendVotes(file: VoteFile, eventsFor: (votes: Votes) => LabelEv
     const rollouts = [...new Set(arriving.map(({ rollout }) => rollout))];
     const events = newAmong(
       arriving,
-      rollouts.flatMap((rollout) => votes.get(rollout) ?? []),
+      rollouts.flatMap((rollout) => votes.eventsOf(rollout)),
     );
     if (events.length === 0) return 0;
     const lines = voteLines(events);
     append(lines);
-    for (const [rollout, added] of votesOf(events))
-      votes.set(rollout, [...(votes.get(rollout) ?? []), ...added].sort(compareEvents));
+    votes.add(events);
     files.set(pathOf(file), votes);
     backUpLog(file, file.name, lines);
     return events.length;

@@ -1,80 +1,71 @@
 import { leadMarks } from '../../domain/evalset/settlement';
-import { marksIn } from '../../domain/evalset/votes';
-import { applyEdit, isEmptyMark, type LabelEvent, type Mark, type MarkEdit } from '../../domain/marks';
+import { marksIn, type Votes } from '../../domain/evalset/votes';
+import { LabelLog, type Author, type Direction, type LabelChange } from '../../domain/label-log';
+import { isEmptyMark, type LabelEvent, type MarkEdit, type Reverted } from '../../domain/marks';
 import type { RolloutId } from '../../domain/rollout';
 import { layout } from './set-folder';
-import { appendVotes, pathOf, readVotes, type VoteFile } from './vote-file';
+import { appendVotes, pathOf, queueOf, readVotes, type VoteFile } from './vote-file';
 
 /** Where one task's labels go, and under whose name. */
-export interface Voter {
+export interface Voter extends Pick<Author, 'annotator' | 'blind'> {
   file: VoteFile;
-  author: string;
-  queue: string;
-  blind: boolean;
 }
 
-interface Change {
-  rollout: RolloutId;
-  undo: Mark[];
-  redo: Mark[];
-}
+const histories = new Map<string, Record<Direction, LabelChange[]>>();
 
-const histories = new Map<string, Record<'undo' | 'redo', Change[]>>();
-
-function historyOf({ file, author }: Voter): Record<'undo' | 'redo', Change[]> {
-  const key = `${pathOf(file)}\n${author}`;
+function historyOf({ file, annotator }: Voter): Record<Direction, LabelChange[]> {
+  const key = `${pathOf(file)}\n${annotator}`;
   const history = histories.get(key) ?? { undo: [], redo: [] };
   histories.set(key, history);
   return history;
 }
 
-export function marksAt({ file, author }: Voter, rollout: RolloutId): LabelEvent[] {
-  const marks = (file.name === layout.decisions ? leadMarks : marksIn)(readVotes(file), rollout, author);
+/**
+ * A rollout's log, with a clock that is past all its events. Order across steps and authors counts here, since a
+ * label lifts an earlier skip and the lead's latest label wins.
+ */
+function logFor(votes: Votes, rollout: RolloutId): LabelLog {
+  const events = [...votes.eventsOf(rollout)];
+  let now = Date.now();
+  const log = new LabelLog(() => now);
+  log.add(events);
+  for (const { time } of events) now = Math.max(now, Date.parse(time) + 1);
+  return log;
+}
+
+export function marksAt({ file, annotator }: Voter, rollout: RolloutId): LabelEvent[] {
+  const marks = (file.name === layout.decisions ? leadMarks : marksIn)(readVotes(file), rollout, annotator);
   return marks.filter((mark) => !isEmptyMark(mark));
 }
 
-export function saveMarks({ file, author }: Voter, marks: (Mark & { rollout: RolloutId })[]): void {
+/** Saves all of the edits or none, without an undo entry. */
+export function saveEdits({ file, ...author }: Voter, edits: Map<RolloutId, MarkEdit[]>): LabelChange[] {
+  const changes: LabelChange[] = [];
   appendVotes(file, (votes) =>
-    marks.map((mark) => {
-      // A new event must win even where this clock is behind the one that stamped the last.
-      const last = votes.get(mark.rollout)?.at(-1);
-      const time = new Date(Math.max(Date.now(), last ? Date.parse(last.time) + 1 : 0)).toISOString();
-      return { ...mark, annotator: author, time };
+    [...edits].flatMap(([rollout, ofRollout]) => {
+      const edit = logFor(votes, rollout).edit({ ...author, queue: queueOf(file.set) }, rollout, ofRollout);
+      changes.push(edit.change);
+      return edit.events;
     }),
   );
-}
-
-function apply(voter: Voter, change: Change, direction: 'undo' | 'redo'): void {
-  saveMarks(
-    voter,
-    change[direction].map((mark) => ({ ...mark, rollout: change.rollout })),
-  );
+  return changes;
 }
 
 export function editVotes(voter: Voter, rollout: RolloutId, edits: MarkEdit[]): void {
-  const { queue, blind } = voter;
-  const marks = marksAt(voter, rollout);
-  const undo = edits.map(
-    ({ step }): Mark => marks.find((mark) => mark.step === step) ?? { step, label: null, blind, queue },
-  );
-  const change = {
-    rollout,
-    undo,
-    redo: edits.map((edit, at) => applyEdit(undo[at], edit, { blind, queue })),
-  };
-  apply(voter, change, 'redo');
-  Object.assign(historyOf(voter), { redo: [] }).undo.push(change);
+  const changes = saveEdits(voter, new Map([[rollout, edits]]));
+  Object.assign(historyOf(voter), { redo: [] }).undo.push(...changes);
 }
 
-export function revertVotes(
-  voter: Voter,
-  direction: 'undo' | 'redo',
-): { rollout: RolloutId; step: number | null } | undefined {
+/** A change whose every step has a newer mark is dropped, so that the next undo reaches the one before it. */
+export function revertVotes(voter: Voter, direction: Direction): Reverted | undefined {
   const history = historyOf(voter);
   const change = history[direction].at(-1);
   if (!change) return undefined;
-  apply(voter, change, direction);
+  const { rollout, after } = change;
+  const changed = appendVotes(voter.file, (votes) =>
+    logFor(votes, rollout).revert(voter.annotator, change, direction),
+  );
   history[direction].pop();
-  history[direction === 'undo' ? 'redo' : 'undo'].push(change);
-  return { rollout: change.rollout, step: change.undo[0].step };
+  if (changed > 0) history[direction === 'undo' ? 'redo' : 'undo'].push(change);
+  return { rollout, step: after[0].step, changed, kept: after.length - changed };
 }

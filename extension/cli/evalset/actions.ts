@@ -22,7 +22,6 @@ import {
 } from '../../domain/evalset/messages';
 import { defaultGoldFromFile, defaultPlan } from '../../domain/evalset/options';
 import { numberFor, planOptionsSchema } from '../../domain/evalset/plan';
-import { votesBy } from '../../domain/evalset/progress';
 import { isOpen } from '../../domain/evalset/settlement';
 import { workOn } from '../../domain/evalset/votes';
 import { labelNames, type StepLabel } from '../../domain/rollout';
@@ -177,7 +176,7 @@ export function audit(
     const sent = `Sent ${splitName} back. Unless you share a folder, give ${split.annotator} a new pack, which holds the notes.`;
     return print(flags, verdict, verdict.accepted ? `Accepted ${splitName}.` : sent);
   }
-  const votes = votesBy(votesOfSet(set), split.annotator);
+  const votes = votesOfSet(set).of(split.annotator);
   const rows = auditRows(set.plan, split);
   const steps = listed(
     set,

@@ -16,10 +16,6 @@ import {
 } from './settlement';
 import { marksIn, secondsPerStep, workOn, type Votes } from './votes';
 
-export function votesBy({ annotators }: SetVotes, annotator: string): Votes {
-  return annotators.get(annotator) ?? new Map();
-}
-
 /** The lead's latest label from any tab, as in the export, and else the answer in the file of gold items. */
 export function goldAnswers(
   { id, steps, answers }: PlannedRollout,
@@ -40,7 +36,7 @@ function compare(pairs: (StepLabel | null)[][][]): { right: number; of: number }
 function progressOf(plan: Plan, setVotes: SetVotes, annotator: string, times: number[]): AnnotatorProgress {
   const work = rowsOf(plan, annotator).map((row) => ({
     rollout: plan.rollouts[row],
-    ...workOn(votesBy(setVotes, annotator), plan.rollouts[row], annotator),
+    ...workOn(setVotes.of(annotator), plan.rollouts[row], annotator),
   }));
   const gold = work.filter(({ rollout }) => rollout.gold && !leadSkip(setVotes.lead, rollout.id));
   return {
@@ -63,7 +59,7 @@ export function auditNotes(plan: Plan, split: Split, lead: Votes): Verdict['step
 
 function splitReport(plan: Plan, setVotes: SetVotes, split: Split): SplitReport {
   const { annotator, rows, verdicts } = split;
-  const votes = votesBy(setVotes, annotator);
+  const votes = setVotes.of(annotator);
   const done = rows.filter((row) => workOn(votes, plan.rollouts[row], annotator).done).length;
   const sample = auditRows(plan, split).map((row) => plan.rollouts[row]);
   const { right, of } = compare(
@@ -91,7 +87,7 @@ function agreementIn(plan: Plan, setVotes: SetVotes): AgreementReport {
     .filter(({ part }) => part !== 'none')
     .map((rollout) => ({
       ...rollout,
-      votes: annotators.map((name) => workOn(votesBy(setVotes, name), rollout, name).labels),
+      votes: annotators.map((name) => workOn(setVotes.of(name), rollout, name).labels),
     }));
   return measureAgreement(annotators, rated);
 }
@@ -109,9 +105,7 @@ export function reportOn(
   return {
     name: plan.set.name,
     rollouts: settled.length,
-    annotators: annotators.map((name) =>
-      progressOf(plan, setVotes, name, labelTimes(votesBy(setVotes, name))),
-    ),
+    annotators: annotators.map((name) => progressOf(plan, setVotes, name, labelTimes(setVotes.of(name)))),
     splits: plan.splits.map((split) => splitReport(plan, setVotes, split)),
     agreement: agreementIn(plan, setVotes),
     steps: Object.fromEntries(
@@ -129,7 +123,7 @@ export function reportOn(
     }),
     skips: annotators.flatMap((annotator) =>
       rowsOf(plan, annotator).flatMap((row, at) => {
-        const { skip } = workOn(votesBy(setVotes, annotator), plan.rollouts[row], annotator);
+        const { skip } = workOn(setVotes.of(annotator), plan.rollouts[row], annotator);
         return skip ? [{ row, annotator, number: at + 1, reason: skip }] : [];
       }),
     ),

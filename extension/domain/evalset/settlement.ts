@@ -1,14 +1,14 @@
-import { compareEvents, type LabelEvent } from '../marks';
+import type { LabelEvent } from '../marks';
 import type { RolloutId, StepLabel } from '../rollout';
 import { groupBy } from '../lists';
 import type { Plan, Split } from './plan';
-import { latestMarks, marksIn, workOn, type Votes } from './votes';
+import { compareGiven, liftSkip, marksIn, workOn, type Votes } from './votes';
 
 /** The authors of the lead's marks. Each audit is an author too. */
 export const leadAuthors = { gold: 'gold', adjudication: 'adjudication', majority: 'majority' } as const;
 
 export interface SetVotes {
-  annotators: ReadonlyMap<string, Votes>;
+  of: (annotator: string) => Votes;
   lead: Votes;
 }
 
@@ -52,13 +52,16 @@ export function withMajorityAuthor(events: LabelEvent[]): LabelEvent[] {
   );
 }
 
-function ownEvents(lead: Votes, id: RolloutId): LabelEvent[] {
-  return (lead.get(id) ?? []).filter(({ annotator }) => annotator !== leadAuthors.majority);
+/** From all tabs, with the latest last. */
+function ownMarks(lead: Votes, id: RolloutId): LabelEvent[] {
+  return lead
+    .marksOf(id)
+    .filter(({ annotator }) => annotator !== leadAuthors.majority)
+    .sort(compareGiven);
 }
 
-/** The lead's mark on the whole rollout, from whichever tab. */
 function wholeMark(lead: Votes, id: RolloutId): LabelEvent | undefined {
-  return latestMarks(ownEvents(lead, id)).find(({ step }) => step === null);
+  return liftSkip(lead, ownMarks(lead, id)).findLast(({ step }) => step === null);
 }
 
 export function leadSkip(lead: Votes, id: RolloutId): string | undefined {
@@ -83,14 +86,12 @@ export function isOpen({ state, label }: SettledStep): boolean {
 
 /** The lead's latest word on each step, from whichever task. */
 export function leadLabels(lead: Votes, id: RolloutId): Map<number | null, StepLabel | null> {
-  const authors = new Set(ownEvents(lead, id).map((event) => event.annotator));
-  const marks = [...authors].flatMap((author) => marksIn(lead, id, author));
-  const given = marks.filter((mark) => mark.label !== null).sort(compareEvents);
+  const given = ownMarks(lead, id).filter((mark) => mark.label !== null);
   return new Map(given.map(({ step, label }) => [step, label]));
 }
 
 /** The steps of each of the plan's rollouts. */
-export function settle(plan: Plan, { annotators, lead }: SetVotes): SettledStep[][] {
+export function settle(plan: Plan, { of, lead }: SetVotes): SettledStep[][] {
   const holders = groupBy(
     plan.splits.flatMap((split) => split.rows.map((row) => ({ row, split }))),
     ({ row }) => row,
@@ -99,7 +100,7 @@ export function settle(plan: Plan, { annotators, lead }: SetVotes): SettledStep[
     const voters = (holders.get(row) ?? [])
       .map(({ split }) => ({
         failed: isSentBack(split),
-        ...workOn(annotators.get(split.annotator) ?? new Map(), rollout, split.annotator),
+        ...workOn(of(split.annotator), rollout, split.annotator),
       }))
       .filter(({ skip }) => !skip);
     const decided = leadLabels(lead, rollout.id);

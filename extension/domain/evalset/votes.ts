@@ -1,9 +1,10 @@
+import { givenAt, type LabelLog } from '../label-log';
 import { compareEvents, labelsOf, skipReason, type LabelEvent } from '../marks';
 import type { RolloutId, StepLabel } from '../rollout';
-import { groupBy, sum, sumOf } from '../lists';
+import { sum, sumOf } from '../lists';
 
-/** A file's label events, for each rollout in time order. */
-export type Votes = ReadonlyMap<RolloutId, readonly LabelEvent[]>;
+/** A vote file's label events. */
+export type Votes = Pick<LabelLog, 'current' | 'eventsOf' | 'marksOf'>;
 
 /** The eval set that an event was given in, and the version of its format. `queueOf` writes them. */
 export function setOfEvent({ queue }: LabelEvent): { version: number; id: string; name: string } | undefined {
@@ -11,31 +12,38 @@ export function setOfEvent({ queue }: LabelEvent): { version: number; id: string
   return kind === 'eval-set' && name ? { version: Number(version), id, name } : undefined;
 }
 
-export function votesOf(events: LabelEvent[]): Map<RolloutId, LabelEvent[]> {
-  return groupBy([...events].sort(compareEvents), (event) => event.rollout);
+export function allEvents(votes: Votes): LabelEvent[] {
+  return [...votes.current.keys()].flatMap((rollout) => votes.eventsOf(rollout));
 }
 
-/** A label, as against a note or a tag on a step that had this label already. */
-function givesLabel(event: LabelEvent, events: readonly LabelEvent[]): boolean {
-  const before = events
-    .slice(0, events.indexOf(event))
-    .findLast(({ step, annotator }) => step === event.step && annotator === event.annotator);
-  const annotates = before?.label === event.label && (before.note !== event.note || before.tag !== event.tag);
-  return event.label !== null && !annotates;
+/** In the order in which they were given. A note or an undo does not make a mark newer. */
+export function compareGiven(left: LabelEvent, right: LabelEvent): number {
+  const [a = '', b = ''] = [givenAt(left), givenAt(right)];
+  return a === b ? compareEvents(left, right) : a < b ? -1 : 1;
 }
 
-/** The latest of one person's events on each step. A skip is lifted while a label that was given after it stands. */
-export function latestMarks(events: readonly LabelEvent[]): LabelEvent[] {
-  const marks = new Map(events.map((event) => [event.step, event]));
-  const whole = marks.get(null);
-  const lifts = (event: LabelEvent): boolean =>
-    !!whole && event.time > whole.time && marks.get(event.step)?.label !== null && givesLabel(event, events);
-  if (whole?.skip && events.some(lifts)) marks.set(null, { ...whole, skip: undefined });
-  return [...marks.values()];
+/** The event that gave a mark its label. Release 0.2.0 did not record that where it added a note or a tag. */
+function labelling(votes: Votes, mark: LabelEvent): LabelEvent {
+  const events = votes
+    .eventsOf(mark.rollout)
+    .filter(({ step, annotator }) => step === mark.step && annotator === mark.annotator);
+  const annotates = ({ label, note, tag, since }: LabelEvent, before?: LabelEvent): boolean =>
+    !since && before?.label === label && (before.note !== note || before.tag !== tag);
+  return events.findLast((event, at) => !annotates(event, events[at - 1])) ?? mark;
+}
+
+/** One person's marks on a rollout, less a skip that a later label has lifted. */
+export function liftSkip(votes: Votes, marks: LabelEvent[]): LabelEvent[] {
+  const isLifted = (skip: LabelEvent): boolean =>
+    marks.some((mark) => mark.label !== null && compareGiven(labelling(votes, mark), skip) > 0);
+  return marks.map((mark) => (mark.skip && isLifted(mark) ? { ...mark, skip: undefined } : mark));
 }
 
 export function marksIn(votes: Votes, rollout: RolloutId, author: string): LabelEvent[] {
-  return latestMarks((votes.get(rollout) ?? []).filter((event) => event.annotator === author));
+  return liftSkip(
+    votes,
+    votes.marksOf(rollout).filter(({ annotator }) => annotator === author),
+  );
 }
 
 export interface Work {
@@ -53,7 +61,7 @@ export function workOn(votes: Votes, { id, steps }: { id: RolloutId; steps: numb
 }
 
 export function countEvents(votes: Votes, rollouts: RolloutId[]): number {
-  return sumOf(rollouts, (id) => votes.get(id)?.length ?? 0);
+  return sumOf(rollouts, (id) => votes.eventsOf(id).length);
 }
 
 /** A longer gap between two labels is a break, and not time spent. */

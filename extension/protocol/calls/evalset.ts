@@ -9,7 +9,7 @@ import type {
   SetReport,
   AssignmentProgress,
 } from '../../domain/evalset/reports';
-import type { LabelEvent } from '../../domain/marks';
+import type { LabelEvent, Reverted } from '../../domain/marks';
 import type { RolloutId, StepLabel } from '../../domain/rollout';
 import { call } from '../call';
 import type { RolloutView } from '../views';
@@ -92,7 +92,7 @@ export const evalsetCalls = {
     'blind-view',
     z.object({ task, rollout: rolloutIdSchema, edits: markEditsSchema }),
   ),
-  'evalset.revert': call<{ rollout: RolloutId; step: number | null } | undefined>()(
+  'evalset.revert': call<Reverted | undefined>()(
     'blind-view',
     z.object({ task, direction: z.enum(['undo', 'redo']) }),
   ),

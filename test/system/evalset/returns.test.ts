@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { annotatorAt, plannedSet, succeed } from '../../fixtures/eval-set';
@@ -51,11 +51,27 @@ test("undo and redo append to the annotator's file", async () => {
     ['undo', undefined],
     ['redo', 1],
   ]) {
-    expect(await view('evalset.revert', { task, direction })).toEqual({ rollout: id, step: 0 });
+    expect(await view('evalset.revert', { task, direction })).toEqual({
+      rollout: id,
+      step: 0,
+      changed: 1,
+      kept: 0,
+    });
     expect(await labelNow()).toBe(label);
   }
   const stored = parseJsonLines(readFileSync(join(set.folder, 'votes/annotator-a.jsonl'), 'utf8'));
   expect(stored.map(({ label }) => label)).toEqual([1, -1, 1, null, 1]);
+});
+
+test('undo leaves a newer label that another window gave', async () => {
+  const set = await plannedSet();
+  const { view, task, edit, views } = set.annotator('annotator-a');
+  const [{ id }] = await views();
+  const [vote] = await edit(id, { step: 0, label: 1 });
+  const newer = { ...vote, label: -1, time: new Date(Date.parse(vote.time) + 5) };
+  appendFileSync(join(set.folder, 'votes/annotator-a.jsonl'), toJsonLines([newer]));
+  expect(await view('evalset.revert', { task, direction: 'undo' })).toMatchObject({ changed: 0, kept: 1 });
+  expect((await views())[0].marks).toMatchObject([{ label: -1 }]);
 });
 
 test.for([

@@ -5,9 +5,10 @@ import { useAction } from '../../host/queries';
 import { Button, LinkButton, TextField } from '../../ui/controls';
 import { Dialog } from '../../ui/dialog';
 import { Banner, Empty, Row } from '../../ui/layout';
+import { useUnsaved } from '../inspector/outbox';
 import { TaskFrame, KeyButton } from './task-frame';
 import type { LeadPlace } from './lead-place';
-import { useTask } from './use-task';
+import { useTask, type OpenTask } from './use-task';
 
 const advice = {
   disputed: 'One key settles the step. The votes are kept.',
@@ -18,18 +19,32 @@ const advice = {
   assignment: '',
 };
 
-function Judgement({ split, onDone }: { split: SplitReport; onDone: () => void }): ReactElement {
+function Judgement({
+  at,
+  split,
+  onDone,
+}: {
+  at: OpenTask;
+  split: SplitReport;
+  onDone: () => void;
+}): ReactElement {
+  const unsaved = useUnsaved().length > 0;
   const judge = useAction('evalset.judge');
   // The note outlives its dialog, which may be closed to look at a step again.
   const [note, setNote] = useState('');
   const [writing, setWriting] = useState(false);
   const decide = (accepted: boolean): void =>
     judge.mutate({ split: split.name, accepted, note: accepted ? '' : note }, { onSuccess: onDone });
+  const write = (): void => {
+    // Closing a step's note field saves what it holds.
+    at.controller.closePrompt();
+    setWriting(true);
+  };
   const failure = judge.error && <Banner kind="error">{judge.error.message}</Banner>;
   return (
     <>
       {!writing && failure}
-      <Button secondary onClick={() => setWriting(true)}>
+      <Button secondary onClick={write}>
         Send Back…
       </Button>
       <Button disabled={judge.isPending} onClick={() => decide(true)}>
@@ -46,7 +61,7 @@ function Judgement({ split, onDone }: { split: SplitReport; onDone: () => void }
             </p>
             {failure}
             <Row>
-              <Button disabled={judge.isPending} onClick={() => decide(false)}>
+              <Button disabled={judge.isPending || unsaved} onClick={() => decide(false)}>
                 Send Back
               </Button>
             </Row>
@@ -87,7 +102,7 @@ export function LeadTask({ place, report, revision, onLeave }: LeadTaskProps): R
         <KeyButton at={at} action="guideline">
           Guideline
         </KeyButton>
-        {split && <Judgement split={split} onDone={onLeave} />}
+        {split && <Judgement at={at} split={split} onDone={onLeave} />}
       </div>
       {at.state.ended && count > 0 && (
         <Banner kind="info" actions={!split && back}>
