@@ -42,7 +42,7 @@ function recordMessages() {
 }
 
 test('a lead and two annotators go from a sample to an evaluated benchmark', async () => {
-  const [post, desk] = [tempFolder(), tempFolder()];
+  const [post, laptop] = [tempFolder(), tempFolder()];
   const lead = await startEditor({ settings: { 'prmLens.annotator': 'lead' } });
 
   await lead.command('PRM Lens: Open Sample');
@@ -66,15 +66,23 @@ test('a lead and two annotators go from a sample to an evaluated benchmark', asy
   await says(board, 'Rollout 1 of 4');
   await type(lead, ...Array(4).fill('Shift+Digit1'));
   await press(board, 'Back to Agreement');
+  // The edit is not saved before the packs are written.
+  await press(board, 'Edit the guideline');
+  await lead.page.locator('.editor-instance .view-line', { hasText: 'How to label' }).click();
+  await lead.page.keyboard.press('End');
+  await lead.page.keyboard.type(' strictly');
   await press(board, 'Write Packs');
   await lead.chooseFile(post);
   await lead.notification('Wrote 2 packs');
+  await lead.page.getByRole('tab', { name: 'guideline.md' }).click({ button: 'middle' });
   await lead.screenshot('evalset-new');
+  await board.getByRole('tab', { name: 'Adjudicate' }).click();
+  await says(board, 'No step is in dispute');
 
   // One annotator has a pack, and another name in their own settings.
-  const [sent, pack] = [join(post, 'bench.annotator-a.prmpack'), join(desk, 'bench.prmpack')];
+  const [sent, pack] = [join(post, 'bench.annotator-a.prmpack'), join(laptop, 'bench.prmpack')];
   copyFileSync(sent, pack);
-  const a = await startEditor({ workspace: desk, settings: { 'prmLens.annotator': 'git-name' } });
+  const a = await startEditor({ workspace: laptop, settings: { 'prmLens.annotator': 'git-name' } });
   const openPack = () => a.page.getByRole('treeitem', { name: 'bench.prmpack' }).dblclick();
   // A new profile opens a pack as text until some moment after the extension is registered.
   await until('the pack to open', async () => {
@@ -84,57 +92,66 @@ test('a lead and two annotators go from a sample to an evaluated benchmark', asy
     if (!(await asText.isVisible())) return true;
     await a.command('View: Close All Editors');
   });
-  const shareA = await viewWith(a, '.picture img');
-  await says(shareA, '0 of 12 rollouts done');
-  expect(await shareA.locator('.set-bar strong').innerText()).toContain('annotator-a');
-  expect(await shareA.locator('.rollout-title h2').innerText()).toBe('Rollout #1');
+  const viewA = await viewWith(a, '.picture img');
+  await says(viewA, '0 of 12 rollouts done');
+  expect(await viewA.locator('.set-bar strong').innerText()).toContain('annotator-a');
+  expect(await viewA.locator('.rollout-title h2').innerText()).toBe('Rollout #1');
+  await expect.poll(() => viewA.evaluate(() => document.hasFocus())).toBe(true);
   await a.screenshot('evalset-share');
   await type(a, 'g');
-  await shareA.getByRole('dialog', { name: 'Guideline, version 1' }).waitFor();
+  await viewA
+    .getByRole('dialog', { name: 'Guideline, version 2' })
+    .getByText('How to label strictly')
+    .waitFor();
   await a.screenshot('evalset-guideline');
   await type(a, 'g');
-  await shareA.getByRole('dialog').waitFor({ state: 'detached' });
-  await answerPrompt(a, shareA, 'n', 'a private doubt');
+  await viewA.getByRole('dialog').waitFor({ state: 'detached' });
+  await answerPrompt(a, viewA, 'n', 'a private doubt');
   // One label is undone and one rollout passed over, which "next unlabelled" must find.
   await type(a, '2', 'u', 'ArrowRight', ...Array(11).fill('Shift+Digit1'));
-  await says(shareA, '11 of 12 rollouts done');
+  await says(viewA, '11 of 12 rollouts done');
   await type(a, 'e', 'Shift+Digit1');
-  await says(shareA, 'Every rollout is done');
+  await says(viewA, 'Every rollout is done');
   expect(await a.audit()).toEqual([]);
   const handIn = async (name: string) => {
-    await press(shareA, 'Return Labels');
+    if (name === 'first.jsonl') await press(viewA, 'Return Labels');
+    else await a.command('PRM Lens: Export Labels…');
     await a.chooseFile(join(post, name));
     await a.notification(name);
     await press(board, 'Import Labels');
     await lead.chooseFile(join(post, name));
   };
   await handIn('first.jsonl');
-  await says(board, 'ready for audit');
 
   // The other shares the lead's folder, where all that must stay hidden lies.
   const b = await startEditor({ workspace: lead.workspace });
   await b.page.context().addInitScript(recordMessages);
   await b.command('PRM Lens: Open Eval Set');
   await b.pick('bench: annotator-b');
-  const shareB = await viewWith(b, '.picture img');
+  const viewB = await viewWith(b, '.picture img');
   // Negative on the first step of every rollout, so that those steps are disputed, and one skip.
   for (let rollout = 0; rollout < 11; rollout++) await type(b, '3', 'Shift+Digit1');
-  await says(shareB, '11 of 12 rollouts done');
-  await answerPrompt(b, shareB, 's', 'The picture is unreadable');
-  await says(shareB, '12 of 12 rollouts done · 1 skipped');
-  const heard = (await shareB.evaluate<string[]>('window.heard')).join('\n');
+  await says(viewB, '11 of 12 rollouts done');
+  await answerPrompt(b, viewB, 's', 'The picture is unreadable');
+  await says(viewB, '12 of 12 rollouts done · 1 skipped');
+  const heard = (await viewB.evaluate<string[]>('window.heard')).join('\n');
   expect(heard).toContain('The picture is unreadable');
   expect(heard).toContain('# How to label');
   expect(heard).not.toMatch(
     /annotator-a|private doubt|"(mc|bis|model|scores|fileLabel|gold|votes|decided)":/,
   );
 
+  // The Adjudicate tab has been open since before the first vote.
+  await says(board, 'One key settles the step');
+  await board.getByRole('tab', { name: 'Agreement' }).click();
+  await says(board, 'ready for audit');
   await says(board, '24 of 24 handed out');
   await board.getByRole('row', { name: 'annotator-a/1' }).getByRole('button').click();
   await says(board, 'Rollout 1 of 2');
   await board.locator('.votes').first().waitFor();
-  await answerPrompt(lead, board, 'n', 'Read the axis again.');
-  await says(board, 'Read the axis again.');
+  // The note is still in its field when the split is sent back.
+  await type(lead, 'n');
+  await board.locator('.steps-pane input').fill('Read the axis again.');
   await lead.screenshot('evalset-audit');
   await press(board, 'Send Back…');
   await board.getByLabel('Note for annotator-a').fill('Check each first step.');
@@ -146,13 +163,13 @@ test('a lead and two annotators go from a sample to an evaluated benchmark', asy
 
   copyFileSync(sent, pack);
   await openPack();
-  await says(shareA, 'Check each first step.');
-  await says(shareA, '12 of 12 rollouts done');
-  await press(shareA, /^#\d+ step 1/);
-  await says(shareA, 'The lead: Read the axis again.');
+  await says(viewA, 'Check each first step.');
+  await says(viewA, '12 of 12 rollouts done');
+  await press(viewA, /^#\d+ step 1/);
+  await says(viewA, 'The lead: Read the axis again.');
   await a.screenshot('evalset-sent-back');
   await type(a, '2');
-  await shareA.locator('.step[data-label="0"]').waitFor();
+  await viewA.locator('.step[data-label="0"]').waitFor();
   await handIn('second.jsonl');
   await says(board, 'mended, audit again');
   await lead.screenshot('evalset-agreement');
