@@ -1,0 +1,64 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { rawRow } from '../fixtures/raw-rows';
+import { startEditor } from '../support/editor';
+import { toJsonLines } from '../support/temp';
+
+test('labels and notes stay on the step that was shown while its file changes', async () => {
+  const editor = await startEditor({ settings: { 'prmLens.annotator': 'annotator-a' } });
+  const path = join(editor.workspace, 'a.jsonl');
+  let rows = ['bars', 'pies', 'arcs'].map((name) => rawRow(name, [16, 1, 2]));
+  const rewrite = (changed: typeof rows) => writeFileSync(path, toJsonLines((rows = changed)));
+  rewrite(rows);
+  await editor.command('PRM Lens: Open Dataset');
+  await editor.pick('File');
+  await editor.chooseFile(path);
+  const view = await editor.webview();
+  const step = (at: number) => view.locator('.step:visible').nth(at);
+  const focused = () => view.locator('.step.focused:visible').innerText();
+
+  await step(0).locator('.step-number').click();
+  await editor.label('3');
+  await editor.page.keyboard.press('t');
+  await view.getByRole('group', { name: 'Kind of error' }).press('3');
+  await step(0).getByText('logic').waitFor();
+  await expect.poll(focused).toContain('Step 2 of bars');
+  await editor.page.keyboard.press('n');
+  await view.getByLabel('Note on step 2').fill('typed, then clicked');
+  await step(1).getByRole('button', { name: 'positive' }).click();
+  await step(1).locator('.step-note').getByText('typed, then clicked').waitFor();
+  expect(await step(1).getAttribute('data-label')).toBe('1');
+
+  rewrite([{ ...rows[0], image: 'pictures/bars.png' }, ...rows.slice(1)]);
+  await view.getByText('was edited or removed in its file').waitFor();
+  expect(await view.locator('.step[data-label]').count()).toBe(0);
+  await editor.screenshot('file-changed');
+  await view.getByRole('tab', { name: /Problems/ }).click();
+  await view.getByText('1 labelled rollout no longer here').waitFor();
+  expect(await editor.audit('detached-labels')).toEqual([]);
+  await view.getByRole('button', { name: 'Attach Labels Again…' }).click();
+  await editor.page.getByText('images/bars.png → pictures/bars.png').waitFor();
+  await editor.screenshot('attach-preview');
+  await editor.dialog('Attach');
+  await editor.notification('Attached 2 labels to 1 rollout');
+  await view.getByText('No problems').waitFor();
+
+  await editor.command('PRM Lens: Review Low-MC Positives');
+  await view.getByRole('button', { name: 'Start Hunt', exact: true }).click();
+  await view.locator('.queue-view .step.focused .step-number').click();
+  const [, gone] = /of (\w+)\./.exec(await focused());
+  await editor.page.keyboard.press('ArrowRight');
+  await view.locator('.queue-bar').getByText('#2', { exact: true }).waitFor();
+  const [text] = /Step \d of \w+\./.exec(await focused());
+  expect(text).not.toContain(gone);
+  rewrite(rows.filter(({ question }) => !question.includes(gone)));
+  await view.getByText('left the data set when its files changed').waitFor();
+  expect(await focused()).toContain(text);
+  await editor.label('3');
+  await editor.page.keyboard.press('ArrowLeft');
+  await view.locator('.queue-view .step.focused[data-label="-1"]').getByText(text).waitFor();
+  await view.getByRole('button', { name: 'Open in the list' }).click();
+  await view.locator('.rollouts .step.focused[data-label="-1"]').getByText(text).waitFor();
+  expect(editor.webviewErrors).toEqual([]);
+});
