@@ -1,5 +1,5 @@
 import { hash, randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, rmSync, statSync, utimes } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync, utimes } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { threadId } from 'node:worker_threads';
@@ -13,6 +13,9 @@ import { diskFailure } from './disk-failure';
 
 const lockName = /^\.prm-lens\.(\w+)\.(\w+)\.(\d+)\.(\d+)\.\w+\.partial$/;
 const heartbeatMilliseconds = 15_000;
+const staleMilliseconds = 60_000;
+/** A late heartbeat, or a clock that differs, must not cost a job on another file its unfinished work. */
+const forgottenMilliseconds = 24 * 3600_000;
 const held = new Set<string>();
 
 export interface FileLock {
@@ -23,6 +26,10 @@ export interface FileLock {
 
 const digest = (text: string): string => hash('sha256', text).slice(0, 12);
 
+/** Containers may share a host name, and yet not see each other's processes. */
+const namespace = '/proc/self/ns/pid';
+const machine = digest(`${hostname()} ${existsSync(namespace) ? readlinkSync(namespace) : ''}`);
+
 function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
@@ -32,11 +39,11 @@ function isRunning(pid: number): boolean {
 }
 
 /** A kill shows at once on this machine, and from another when the heartbeat stops. */
-function isAbandoned(folder: string, [name, , host, pid, thread]: string[]): boolean {
+function isAbandoned(folder: string, [name, , host, pid, thread]: string[], silence: number): boolean {
   if (held.has(name)) return false;
   const stats = statSync(folder, { throwIfNoEntry: false });
-  if (!stats || Date.now() - stats.mtimeMs > 4 * heartbeatMilliseconds) return true;
-  if (host !== digest(hostname())) return false;
+  if (!stats || Date.now() - stats.mtimeMs > silence) return true;
+  if (host !== machine) return false;
   return Number(pid) === process.pid ? Number(thread) === threadId : !isRunning(Number(pid));
 }
 
@@ -53,7 +60,7 @@ function tryLock(path: string): string | undefined {
   const parent = dirname(path);
   // Some file systems ignore case.
   const file = digest(basename(path).toLowerCase());
-  const own = `.prm-lens.${file}.${digest(hostname())}.${process.pid}.${threadId}.${randomBytes(4).toString('hex')}.partial`;
+  const own = `.prm-lens.${file}.${machine}.${process.pid}.${threadId}.${randomBytes(4).toString('hex')}.partial`;
   try {
     mkdirSync(join(parent, own), { recursive: true });
   } catch (error) {
@@ -65,8 +72,10 @@ function tryLock(path: string): string | undefined {
   for (const name of readdirSync(parent)) {
     const parts = name !== own && lockName.exec(name);
     if (!parts) continue;
-    if (isAbandoned(join(parent, name), parts)) remove(join(parent, name));
-    else contested ||= parts[1] === file;
+    const sameFile = parts[1] === file;
+    if (isAbandoned(join(parent, name), parts, sameFile ? staleMilliseconds : forgottenMilliseconds))
+      remove(join(parent, name));
+    else contested ||= sameFile;
   }
   if (contested) remove(join(parent, own));
   return contested ? undefined : join(parent, own);

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readLog, withLog } from '../../extension/platform/append-log';
 import { lockFile } from '../../extension/platform/file-lock';
@@ -24,6 +24,21 @@ test('a lock keeps a second writer from its file, and from no other', () => {
   expect(() => lockFile(join(folder, 'a'))).toThrow('Another job is writing');
   lockFile(join(folder, 'b')).release();
   lock.release();
+  lockFile(join(folder, 'a')).release();
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test("another machine's silent lock gives way for its own file only", () => {
+  const folder = tempFolder();
+  const lock = lockFile(join(folder, 'a'));
+  const foreign = basename(lock.folder).split('.').with(3, 'elsewhere').join('.');
+  lock.release();
+  mkdirSync(join(folder, foreign));
+  expect(() => lockFile(join(folder, 'a'))).toThrow('Another job is writing');
+  const earlier = new Date(Date.now() - 120_000);
+  utimesSync(join(folder, foreign), earlier, earlier);
+  lockFile(join(folder, 'b')).release();
+  expect(readdirSync(folder)).toEqual([foreign]);
   lockFile(join(folder, 'a')).release();
   expect(readdirSync(folder)).toEqual([]);
 });
