@@ -97,7 +97,7 @@ test('a lead and two annotators go from a sample to an evaluated benchmark', asy
   expect(await viewA.locator('.set-bar strong').innerText()).toContain('annotator-a');
   expect(await viewA.locator('.rollout-title h2').innerText()).toBe('Rollout #1');
   await expect.poll(() => viewA.evaluate(() => document.hasFocus())).toBe(true);
-  await a.screenshot('evalset-share');
+  await a.screenshot('evalset-assignment');
   await type(a, 'g');
   await viewA
     .getByRole('dialog', { name: 'Guideline, version 2' })
@@ -172,8 +172,7 @@ test('a lead and two annotators go from a sample to an evaluated benchmark', asy
   await viewA.locator('.step[data-label="0"]').waitFor();
   await handIn('second.jsonl');
   await says(board, 'mended, audit again');
-  await lead.screenshot('evalset-agreement');
-  expect(await lead.audit()).toEqual([]);
+  expect(await lead.audit('evalset-agreement')).toEqual([]);
   for (const split of ['annotator-a/1', 'annotator-b/1']) {
     await board.getByRole('row', { name: split }).getByRole('button').click();
     await press(board, 'Accept Split');
