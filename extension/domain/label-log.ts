@@ -22,8 +22,13 @@ export interface LabelChange {
 
 export type Direction = 'undo' | 'redo';
 
+/* eslint-disable no-restricted-globals -- These convert times, and read no clock. */
+const isoTime = (milliseconds: number): string => new Date(milliseconds).toISOString();
+const millisecondsOf = (time: string): number => Date.parse(time);
+/* eslint-enable no-restricted-globals */
+
 const sharedScope = '';
-const beforeAll = new Date(0).toISOString();
+const beforeAll = isoTime(0);
 /** Clocks that differ by less than this are taken to be right. */
 const clockSlackMilliseconds = 5 * 60_000;
 
@@ -46,11 +51,11 @@ function inOrderDone(events: LabelEvent[], horizon: string): LabelEvent[] {
   const ranked = byTime.map((event, at) => {
     const { time, after } = event;
     // Format version 1 marked a correction only by dating it a millisecond after what it corrected.
-    const corrects = !after && at > 0 && Date.parse(time) - Date.parse(byTime[at - 1].time) === 1;
+    const corrects = !after && at > 0 && millisecondsOf(time) - millisecondsOf(byTime[at - 1].time) === 1;
     const known = after && (after <= horizon ? after : ranks.get(after));
     const rank = time <= horizon || corrects ? time : (known ?? beforeAll);
     ranks.set(time, rank);
-    return { event, rank: Date.parse(rank) };
+    return { event, rank: millisecondsOf(rank) };
   });
   return ranked.sort((a, b) => a.rank - b.rank).map(({ event }) => event);
 }
@@ -98,7 +103,7 @@ export class LabelLog {
   }
 
   add(events: LabelEvent[]): void {
-    const horizon = new Date(this.now() + clockSlackMilliseconds).toISOString();
+    const horizon = isoTime(this.now() + clockSlackMilliseconds);
     for (const [rollout, added] of groupBy(events, (event) => event.rollout)) {
       const slots = [...groupBy([...this.eventsOf(rollout), ...added], slotOf).values()].map((slot) =>
         slot.length === 1 ? slot : inOrderDone(slot, horizon),
@@ -171,9 +176,12 @@ export class LabelLog {
       (event) => event.step === mark.step && event.annotator === annotator,
     );
     // It must come last even where this clock is behind the one that stamped another.
-    const time = known.reduce((latest, event) => Math.max(latest, Date.parse(event.time) + 1), this.now());
+    const time = known.reduce(
+      (latest, event) => Math.max(latest, millisecondsOf(event.time) + 1),
+      this.now(),
+    );
     const after = known.at(-1)?.time;
-    return { ...mark, rollout, annotator, time: new Date(time).toISOString(), after, since };
+    return { ...mark, rollout, annotator, time: isoTime(time), after, since };
   }
 
   private count(rollout: RolloutId, sign: 1 | -1): void {

@@ -77,8 +77,15 @@ export class LabelStore {
     return this.read().marksOf(rollout);
   }
 
-  counts(): LabelLog['counts'] {
-    return this.read().counts;
+  /** How many steps each annotator has labelled. A label that was attached to another rollout counts once. */
+  counts(): ReadonlyMap<string, number> {
+    const places = this.places();
+    const counts = new Map(this.log.counts);
+    for (const [id, { attachedTo }] of places) {
+      for (const { annotator, label } of attachedTo ? this.log.marksOf(id) : [])
+        if (label !== null) counts.set(annotator, (counts.get(annotator) ?? 0) - 1);
+    }
+    return counts;
   }
 
   /** The whole log, in time order. */

@@ -230,6 +230,7 @@ describe('labels that lost their rollout', () => {
     await expect(engine.host('labels.attach', { moves: stale })).rejects.toThrow('after the preview');
     await engine.host('labels.attach', { moves });
     expect(await progress()).toMatchObject({ labelled: 1, negative: 1 });
+    expect((await engine.view('dataset.summary')).labelledSteps).toBe(1);
     expect(await engine.host('labels.planAttaching')).toEqual({ moves: [], left: 0 });
   });
 });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { roleAt } from '../../domain/evalset/places';
 import type { Job } from '../../domain/job';
 import type { DetachedCount } from '../../domain/label-wording';
 import { groupBy, sumOf } from '../../domain/lists';
@@ -40,7 +41,8 @@ async function recordSightings(dataset: Dataset, rows: { id: RolloutId; row: num
 /** Leaves out the rollouts of other data sets whose files are still there. */
 export async function findDetached(dataset: Dataset, job: Job): Promise<DetachedRollout[]> {
   const store = dataset.workbench.project.labels;
-  if (store.all().size === 0) return [];
+  // An eval set keeps its own labels.
+  if (roleAt(dataset.paths) || store.all().size === 0) return [];
   const { ids } = await dataset.content(job);
   const [log, places] = [store.read(), store.places()];
   const isMarked = (id: RolloutId): boolean => !log.marksOf(id).every(isEmptyMark);

@@ -31,7 +31,7 @@ export async function startHunt(
   { size, filter }: { size: number; filter: string },
   job: Job,
 ): Promise<HuntQueue> {
-  const { corpus, workbench } = dataset;
+  const { workbench } = dataset;
   requireMc(dataset);
   const { steps, suspicionOf, model } = await findSuspects(dataset, job);
   // Without a model every 1/16 ties, and file order would fill the queue from the first source.

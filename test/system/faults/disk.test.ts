@@ -54,15 +54,17 @@ describe.skipIf(cannotMount)('on a real file system', () => {
     expect(read('listed')).toContain('5 of 5');
   });
 
-  test('scores of format version 1 are read where they cannot be migrated', () => {
+  test('scores and labels of format version 1 are read where they cannot be migrated', () => {
     const fixture = join(import.meta.dirname, '../../fixtures/project-version-1');
     const { read } = inSmallDisk(
-      `mkdir disk/.prm-lens; cp "${fixture}/stored/scores.db" disk/.prm-lens
+      `mkdir disk/.prm-lens; cp "${fixture}"/stored/*.db disk/.prm-lens
       mount -o remount,ro disk
       "$NODE" "$CLI" list "${fixture}/data" --project disk --where 'model<0.2' --json > listed
+      "$NODE" "$CLI" corrections "${fixture}/data" --project disk --json > corrections
       "$NODE" "$CLI" scores rename fixture other --project disk 2> error || true`,
     );
     expect(JSON.parse(read('listed')).rollouts).toMatchObject([{ line: 3 }]);
+    expect(JSON.parse(read('corrections')).rollouts).toBeGreaterThan(0);
     expect(read('error')).toContain('Its folder is read-only');
   });
 
