@@ -60,3 +60,9 @@ export function plainScoresIn(record: JsonRecord, line: Buffer): PlainScores {
     : { error: 'The file has a score that is not a number.' };
   return { id, steps: scores.length, outcome };
 }
+
+/** Fields such as `sample_id` and `question`, which say whether a line without an id is at its rollout's place. */
+export function namingFieldsIn(record: JsonRecord, line: Buffer): Partial<Record<string, string>> {
+  const fields = Object.keys(record).filter((name) => /^(\w*(id|idx|index)|question|problem)$/i.test(name));
+  return Object.fromEntries(fields.map((field) => [field, ownIdOf(record, field, line)?.text]));
+}

@@ -62,7 +62,10 @@ export function pickModel(host: Host): Promise<ModelChoice> {
       description: 'any model that vLLM or SGLang runs',
       async ask() {
         const { name, endpoints } = await askScoringServers(host);
-        return { ...choiceOf(servedReference(name)), servers: await withKeys(host, endpoints) };
+        // A server that was started with the Model tab's line has the same model, and needs the same protocol.
+        const { model, protocol } = readSettings();
+        const kept = model && name.endsWith(servedName(model) ?? model) ? protocol : '';
+        return { ...choiceOf(servedReference(name), kept), servers: await withKeys(host, endpoints) };
       },
     },
     separator('Small starter'),

@@ -7,6 +7,7 @@ import { unwatchedJob } from '../../extension/domain/job';
 import { locateModel, obtainModel } from '../../extension/scorer/hub/model-source';
 import { LocalScorer } from '../../extension/scorer/local-scorer';
 import type { Model } from '../../extension/scorer/model';
+import { drawBars } from '../fixtures/checkpoints/drawings';
 import { batches, drawImages, families, writeFamily } from '../fixtures/checkpoints/families';
 import { scoreWithTransformers, type ReferenceJob } from '../fixtures/checkpoints/reference';
 
@@ -161,7 +162,10 @@ describe('SmolVLM-256M on its real weights', () => {
 
   test.each(devices)('and at one tile, on %s', async (device) => {
     const model = await open(id, 'judge-quick');
-    const work = device === 'cpu' ? rollouts : rollouts.slice(0, 1);
+    // Pillow shrinks a tall image's height first, and transformers has its own way with this tokenizer's digits.
+    writeFileSync(imagePath(9), await drawBars(600, 1400, 9));
+    const awkward = { question: 'How many?', steps: ['Steps:\n\n1. Area = ½ ×  6'], images: [imagePath(9)] };
+    const work = device === 'cpu' ? [awkward, ...rollouts] : rollouts.slice(0, 1);
     const [{ scores }] = scoreWithTransformers([jobOf(model, work)], python);
     expect(await largestGap(model, device, work, scores)).toBeLessThan(1e-4);
   });

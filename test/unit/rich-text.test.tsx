@@ -46,6 +46,7 @@ test.each([
   ['**$a_1 * b_2$** is *it*', '<p><strong><var>$a_1 * b_2$</var></strong> is <em>it</em></p>'],
   ['2. b\n5) e\n7) g', `<ol>${item('2.', 'b')}</ol><ol>${item('5)', 'e')}${item('7)', 'g')}</ol>`],
   ['- 5 + 3 = -2', `<ul>${item('-', '5 + 3 = -2')}</ul>`],
+  ['*Rain (mm)* fell', '<p><em>Rain (mm)</em> fell</p>'],
   ['# of apples', '<p># of apples</p>'],
   ['### Step 1', '<p class="heading">Step 1</p>'],
   ['__init__ of 1\\,000 and 3 *4 or 5* 6', '<p>__init__ of 1\\,000 and 3 *4 or 5* 6</p>'],

@@ -18,7 +18,7 @@ export type Token = ReturnType<typeof markdown.parse>[number];
 
 /** Characters that are more often a solution's own than Markdown's, and the private-use ones that stand in for them. */
 const shielded: [character: string, where: RegExp, standIn: string][] = [
-  ['*', /(?<=[\w)])\*(?=[\w(])|(?<=[\d)]\*?)\*(?=\*?[\d(])|(?<=[\d)] ?)\*(?= ?[\w(])/g, '\uE002'],
+  ['*', /(?<=[\w)])\*(?=[\w(])|(?<=[\d)]\*?)\*(?=\*?[\d(])|(?<=[\d)] )\*(?=[\d(])/g, '\uE002'],
   // TeX's \, and \! are no escapes.
   ['\\', /\\(?![*$#|`%])/g, '\uE003'],
   ['_', /_/g, '\uE004'],

@@ -12,12 +12,12 @@ import type { RolloutScores } from '../../domain/score-set';
 import type { ScoreMatch } from '../../domain/import-report';
 import { plural } from '../../domain/wording';
 import type { OwnId } from '../../formats/own-id';
-import { plainScoresIn, type PlainScores } from '../../formats/plain-scores';
+import { namingFieldsIn, plainScoresIn, type PlainScores } from '../../formats/plain-scores';
 import type { Dataset } from '../dataset';
 import { ImportQuestion } from './import-question';
 import { visitScoreRecords, type ScoreSource } from './score-files';
 
-type Line = PlainScores & { line: number };
+type Line = PlainScores & { line: number; naming: Partial<Record<string, string>> };
 type DataIds = (OwnId | undefined)[];
 
 interface Matcher {
@@ -53,7 +53,8 @@ async function readLines(source: ScoreSource, job: Job): Promise<Line[]> {
   const lines: Line[] = [];
   await visitScoreRecords(
     source,
-    (record, line, bytes) => void lines.push({ ...plainScoresIn(record, bytes), line }),
+    (record, line, bytes) =>
+      void lines.push({ ...plainScoresIn(record, bytes), line, naming: namingFieldsIn(record, bytes) }),
     job,
   );
   const odd = lines.find(({ id }) => id?.field !== lines[0].id?.field);
@@ -83,6 +84,22 @@ function byOrder(source: ScoreSource, lines: Line[], { files, rowCount }: Corpus
   return refuse(
     `${fileLabel(source)} can be matched only by order, but it has ${plural(lines.length, 'line')} of scores, and the data set has ${plural(rowCount, 'rollout')}${unread}. Give each line the "id" of its rollout.`,
   );
+}
+
+/** A file that was sorted or shuffled often shows it, in a field that the data set has too. */
+async function checkOrder(source: ScoreSource, lines: Line[], corpus: Corpus, job: Job): Promise<void> {
+  for (const field of Object.keys(lines[0].naming)) {
+    const theirs = await readDataIds(corpus, field, job);
+    const known = new Set(theirs.map((id) => id?.text));
+    const odd = lines.findIndex(({ naming }, row) => {
+      const own = naming[field];
+      return own !== undefined && own !== theirs[row]?.text && known.has(own);
+    });
+    if (odd >= 0)
+      refuse(
+        `${placeIn(source, lines[odd].line)} has the "${field}" of another rollout than the one at its place, ${placeOfRow(corpus, odd)}. Put the lines in the data set's order, or give each the "id" of its rollout.`,
+      );
+  }
 }
 
 function byDataId(field: string, dataIds: DataIds): Matcher {
@@ -143,6 +160,7 @@ export async function matchPlainScores(
   const lines = await readLines(source, job);
   const { ids } = await dataset.content(job);
   const { matchedBy, rowsOf } = await matcherFor(source, lines, dataset, job);
+  if (matchedBy === 'order') await checkOrder(source, lines, dataset.corpus, job);
   const taken = new Uint8Array(dataset.corpus.rowCount);
   const firstLines = new Map<RolloutId, Line>();
   const unmatched: Line[] = [];

@@ -55,7 +55,10 @@ export function readAdapterConfig(folder: string): AdapterConfig | undefined {
   if (config.peft_type !== 'LORA') refuse(config.peft_type);
   const start = config.init_lora_weights;
   if (typeof start === 'string' && !plainStarts.includes(start)) refuse(`init_lora_weights "${start}"`);
-  if (config.task_type === 'SEQ_CLS') refuse('SEQ_CLS, one score for a whole text');
+  if (config.task_type === 'SEQ_CLS')
+    throw new UserError(
+      `${folder} was trained for SEQ_CLS, which gives one score to a whole text and none to a step.`,
+    );
   for (const [key, value] of Object.entries(config)) {
     if (isSet(value) && !(key in followed.shape) && !harmless.has(key))
       refuse(variantNames[key] ? `${variantNames[key]} (${key})` : key);

@@ -57,7 +57,7 @@ const decoderSchema = z.object({
   rope_theta: z.number().default(10000),
   rope_scaling: ropeSchema.nullish(),
   rope_parameters: ropeSchema.nullish(),
-  hidden_act: z.literal('silu').optional(),
+  hidden_act: z.literal('silu', 'only silu is supported').optional(),
   use_sliding_window: z.literal(false, 'sliding-window attention is not supported').optional(),
 });
 

@@ -81,7 +81,12 @@ function stretch(image: Raster, width: number, height: number, filter: Filter): 
 
 /** Gives the very bytes of Pillow's filters, which the models were trained on. libvips's differ by up to 69. */
 export function resize(image: Raster, width: number, height: number, filter: Filter = 'bicubic'): Raster {
-  return stretch(stretch(image, width, image.height, filter), width, height, filter);
+  // Each pass rounds to bytes, so their order matters. This is Pillow 13's.
+  const downFirst = image.height - height > Math.max(0, 2 * (image.width - width));
+  const halfway = downFirst
+    ? stretch(image, image.width, height, filter)
+    : stretch(image, width, image.height, filter);
+  return stretch(halfway, width, height, filter);
 }
 
 /** Puts each image in the middle of its own cell of a white sheet. */

@@ -68,9 +68,10 @@ export function checkpointHints(
       const byArchitecture = 'detected from its architecture';
       if (architecture.name.endsWith('ForProcessRewardModel')) return ['qwen-math-prm', byArchitecture];
       if (classes === 2) return ['token-classifier', byArchitecture];
+      if (classes === 1) throw new UserError('The classifier has one class, whose probability is always 1.');
       if (classes !== undefined) {
         throw new UserError(
-          `The classifier has ${classes} classes. Give the worth of each as "labels", in a protocol file that extends token-classifier.`,
+          `The classifier has ${classes} classes. Give the worth of each as "labels", in a protocol file that extends token-classifier, and save it as ${protocolFile} in the model's folder.`,
         );
       }
       if (architecture.name === 'InternVLRewardModel') return ['visualprm', byArchitecture];

@@ -100,7 +100,13 @@ export async function chooseProtocol(model: ModelHints, requested?: string): Pro
     : !requested &&
       model.protocolFolder &&
       (await readProtocolFile(model.protocolFolder, protocolFile, model));
-  if (own) return { protocol: own, reason: `read from ${requested ?? protocolFile}` };
+  if (own) {
+    const unused =
+      own.system && !own.opening.includes('{system}')
+        ? '; no system prompt, as its opening has no {system}'
+        : '';
+    return { protocol: own, reason: `read from ${requested ?? protocolFile}${unused}` };
+  }
 
   const [name, reason] = requested ? [requested, 'chosen by you'] : await detect(model);
   const protocol = await fitted(name, model);

@@ -56,6 +56,27 @@ export function readAddedTokens(folder: string, listed: AddedToken[] = []): Adde
   return [...new Map(tokens.map((token) => [token.id, token])).values()];
 }
 
+const sequenceSchema = z.looseObject({
+  pretokenizers: z.array(z.looseObject({ type: z.string(), individual_digits: z.boolean().optional() })),
+});
+
+/**
+ * transformers 5, and so vLLM and today's trainers, build a GPT2Tokenizer without the file's rule for digits, except
+ * for SmolVLM2. Where the rule holds it takes ½ for a digit too, which the JavaScript library's does not.
+ */
+function withDigitRule(preTokenizer: unknown, folder: string, className?: string | null): unknown {
+  const sequence = sequenceSchema.safeParse(preTokenizer).data;
+  if (!sequence) return preTokenizer;
+  const modelType = readJson(folder, 'config.json', z.looseObject({}))?.model_type;
+  const dropped = className?.startsWith('GPT2Tokenizer') && modelType !== 'smolvlm';
+  const pretokenizers = sequence.pretokenizers.flatMap((step): object[] => {
+    if (step.type !== 'Digits') return [step];
+    const pattern = { Regex: step.individual_digits ? '\\p{N}' : '\\p{N}+' };
+    return dropped ? [] : [{ type: 'Split', pattern, behavior: 'Isolated', invert: false }];
+  });
+  return { ...sequence, pretokenizers };
+}
+
 export function readTokenizerRecipe(folder: string): TokenizerRecipe {
   const config = readConfig(folder);
   const pieces = join(folder, 'tokenizer.model');
@@ -70,7 +91,8 @@ export function readTokenizerRecipe(folder: string): TokenizerRecipe {
   if (file) {
     const steps = file.post_processor?.processors ?? [file.post_processor];
     const opening = steps.find((step) => step?.single)?.single?.[0]?.SpecialToken?.id;
-    return { ...file, addedTokens: readAddedTokens(folder, file.added_tokens), opening };
+    const pre_tokenizer = withDigitRule(file.pre_tokenizer, folder, config.tokenizer_class);
+    return { ...file, pre_tokenizer, addedTokens: readAddedTokens(folder, file.added_tokens), opening };
   }
 
   const vocab = readJson(folder, 'vocab.json', z.looseObject({}));

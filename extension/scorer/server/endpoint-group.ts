@@ -4,7 +4,7 @@ import { UserError } from '../../domain/errors';
 import type { Job } from '../../domain/job';
 import { openEndpoint, type Endpoint } from './endpoint';
 import { PictureEncoders } from './pictures/picture-encoders';
-import { changeSinceLastTime, probeGap } from './probe-scores';
+import { laterVersionMark, probeGap } from './probe-scores';
 import { EndpointFailure, ServerApi, type ServerAccess } from './server-api';
 
 export interface ServerModel {
@@ -18,6 +18,8 @@ export interface ServerModel {
 /** Servers of one model. */
 export interface EndpointGroup {
   endpoints: Endpoint[];
+  /** Set where other weights were once served from the same path. */
+  version?: string;
   /** What users should know, such as why another server is left out. */
   notes: string[];
 }
@@ -69,7 +71,10 @@ export async function openGroup(
         `${first.api.endpoint} and ${other.api.endpoint} do not serve the same model as "${model}": ${difference}.`,
       );
   }
-  const change = await changeSinceLastTime(first);
-  if (change) group.notes.push(change);
+  group.version = await laterVersionMark(first);
+  if (group.version)
+    group.notes.push(
+      `"${model}" has other weights than when it was first served under this name, so it has its own score set.`,
+    );
   return group;
 }

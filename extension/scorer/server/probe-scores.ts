@@ -13,18 +13,22 @@ export function probeGap(first: number[], second: number[]): string | undefined 
   return gap > tolerance ? gap.toFixed(2) : undefined;
 }
 
-/** No server tells that a checkpoint was overwritten where it lies. The probe's scores may, so they are kept. */
-export async function changeSinceLastTime({
-  api,
+/**
+ * No server tells that a checkpoint was overwritten where it lies, but the probe's scores may. So those of each version
+ * are kept. The first version has no mark, which lets shards from other machines fall into its set.
+ */
+export async function laterVersionMark({
   identity,
   protocol,
   probeScores,
 }: Endpoint): Promise<string | undefined> {
   const note = cachePath('servers', digestOf([identity, protocol]));
-  const earlier = await readFile(note, 'utf8').catch(() => undefined);
-  // A cache that cannot be written must not stop a job.
-  await writeAtomically(note, probeScores.join(' ')).catch(() => undefined);
-  const gap = earlier && probeGap(probeScores, earlier.split(' ').map(Number));
-  if (!gap) return undefined;
-  return `"${api.model}" scores a fixed rollout ${gap} apart from last time, but its checkpoint has the same name and so the same score set. If its weights have changed, score again with --force, or serve them from a folder of another name.`;
+  const versions = (await readFile(note, 'utf8').catch(() => '')).split('\n').filter(Boolean);
+  let version = versions.findIndex((scores) => !probeGap(probeScores, scores.split(' ').map(Number)));
+  if (version < 0) {
+    version = versions.push(probeScores.join(' ')) - 1;
+    // A cache that cannot be written must not stop a job.
+    await writeAtomically(note, versions.join('\n')).catch(() => undefined);
+  }
+  return version > 0 ? versions[version] : undefined;
 }

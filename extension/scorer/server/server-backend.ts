@@ -44,7 +44,7 @@ export async function serverBackend(options: ServerModel, job: Job): Promise<Bac
     architecture: `${served.checkpoints.join(' with the LoRA adapter ')}, served by ${served.engine}`,
     images: describeImages(first),
     // A digest, since the options hold the servers' keys.
-    key: digestOf([options, identity, protocol, reason]),
+    key: digestOf([options, identity, group.version, protocol, reason]),
     async start(startJob) {
       const current = started ? await reopen(options, first, startJob) : group;
       started = true;

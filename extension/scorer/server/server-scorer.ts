@@ -44,7 +44,7 @@ export class ServerScorer implements Scorer {
   constructor(group: EndpointGroup) {
     [this.model] = group.endpoints;
     this.device = deviceOf(group);
-    this.identity = this.model.identity;
+    this.identity = [this.model.identity, group.version];
     this.seesImages = this.model.seesImages;
     this.lookahead = questionsPerEndpoint * group.endpoints.length;
     this.workers = group.endpoints.map(

@@ -62,16 +62,20 @@ test('shards from different servers and paths are one set, and another checkpoin
   expect(third[0].set.key).not.toBe(first[0].set.key);
 });
 
-test('other weights under the same name and path are pointed out', async () => {
-  const { cwd, score } = workspace();
+test('other weights under the same name and path get their own set, and the first ones get theirs back', async () => {
+  const { cwd, score, lines } = workspace();
   const server = await startStandIn();
-  const warned = async () =>
-    (await score([server], [], { PRM_LENS_CACHE: join(cwd, 'cache') })).stderr.includes(
-      'apart from last time',
-    );
-  expect([await warned(), await warned()]).toEqual([false, false]);
-  server.standIn.weights = 'b';
-  expect(await warned()).toBe(true);
+  const keys: string[] = [];
+  for (const [at, weights] of ['a', 'b', 'b', 'a'].entries()) {
+    server.standIn.weights = weights;
+    const { stderr } = await score([server], ['--out', `${at}.jsonl`], {
+      PRM_LENS_CACHE: join(cwd, 'cache'),
+    });
+    expect(stderr.includes('has other weights')).toBe(weights === 'b');
+    keys.push(lines(`${at}.jsonl`)[0].set.key);
+  }
+  expect(keys[1]).not.toBe(keys[0]);
+  expect(keys.slice(2)).toEqual([keys[1], keys[0]]);
 });
 
 test('questions are spread over servers, and each stays on one', async () => {

@@ -48,6 +48,21 @@ test('an id matches however its accents are encoded', async () => {
   expect(await stored()).toEqual({ 2: high });
 });
 
+test('lines that show another order by some other field are refused', async () => {
+  const { importLines, stored } = scoreProject(
+    ['x', 'y'].map((name) => rawRow(name, [8, 0], { sample_id: name })),
+  );
+  const lines = [
+    { sample_id: 'x', scores: low },
+    { sample_id: 'y', scores: high },
+  ];
+  expect(await importLines(lines.toReversed())).toMatchObject(
+    failure('has the "sample_id" of another rollout'),
+  );
+  await importLines(lines);
+  expect(await stored()).toEqual({ 1: low, 2: high });
+});
+
 test('a uid that the data set has is not passed over for the order', async () => {
   const { importLines, stored } = scoreProject(['x', 'y'].map((uid) => rawRow(uid, [8, 0], { uid })));
   await importLines([
