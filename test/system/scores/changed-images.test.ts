@@ -126,7 +126,7 @@ test('the editor withdraws the scores of an image that is replaced while it is o
   const { session, host, view, list, stop } = openEngine(cwd, [join(cwd, 'data.jsonl')]);
   session.workbench.settings = { ...session.workbench.settings, device: 'cpu' };
   onTestFinished(() => editorScoring(session.workbench).unload());
-  const scoreAll = () => host('scores.run', { model: 'model', protocol: '', scope: 'all' });
+  const scoreAll = () => host('scores.run', { model: 'model', protocol: '', baseModel: '', scope: 'all' });
   await scoreAll();
   await list();
   const before = (await stop(0)).steps[0].model;

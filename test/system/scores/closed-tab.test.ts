@@ -18,7 +18,7 @@ test('a job outlives its tab, and what is asked of a closed tab ends as a cancel
   const report: Job['report'] = ({ stage }) => stage === 'Scoring' && session.closeEditor('editor');
   const request = {
     name: 'scores.run',
-    params: { model: 'model', protocol: '', scope: 'all' },
+    params: { model: 'model', protocol: '', baseModel: '', scope: 'all' },
     editor: 'editor',
   };
   expect(await dispatch(session, request, { ...unwatchedJob, report })).toMatchObject({
