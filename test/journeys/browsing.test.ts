@@ -91,7 +91,8 @@ test('the sample: filters, marks, blind mode, a failed write, themes and the ter
     .poll(() => parseJsonLines(readFileSync(events, 'utf8')).slice(-2), slowly)
     .toMatchObject([
       { label: -1, tag: 'perception', blind: false, annotator: 'annotator-a' },
-      { step: null, skip: 'The question is broken', blind: true },
+      // Its scores were on screen before blind mode began.
+      { step: null, skip: 'The question is broken', blind: false },
     ]);
   expect(editor.webviewErrors).toEqual([]);
 });
