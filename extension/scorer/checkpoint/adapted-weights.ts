@@ -1,7 +1,7 @@
 import { UserError } from '../../domain/errors';
 import type { AdapterConfig } from './adapter-config';
 import { plusLowRank, transposed, withRows } from './low-rank';
-import type { Matrix, Weights } from './matrix';
+import { valueCount, type Matrix, type Weights } from './matrix';
 
 const changeEndings = {
   down: '.lora_A.weight',
@@ -66,11 +66,7 @@ export class AdaptedWeights implements Weights {
     // A base of another size is refused now, and not in the middle of a conversion.
     for (const name of this.changes.keys()) {
       const [rows, ...rest] = this.shapeOf(name);
-      this.matrix(
-        name,
-        rows,
-        rest.reduce((product, size) => product * size, 1),
-      );
+      this.matrix(name, rows, valueCount(rest));
     }
   }
 
@@ -106,7 +102,7 @@ export class AdaptedWeights implements Weights {
     const { name, rows, columns } = original;
     const factor = (tensor: string | undefined, height: number, width: number): Matrix => {
       const shape = tensor ? this.adapter.shapeOf(tensor) : [];
-      if (tensor && shape[0] === height && shape.reduce((product, size) => product * size) === height * width)
+      if (tensor && shape[0] === height && valueCount(shape) === height * width)
         return this.adapter.matrix(tensor, height, width);
       throw new UserError(
         `The adapter's weights for ${name} do not fit the base's, which are ${rows} × ${columns}. Was it trained on another base?`,

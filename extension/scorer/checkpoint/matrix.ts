@@ -36,3 +36,7 @@ export function pickRows(source: Matrix, starts: number[], length: number): Matr
 export function range(count: number): number[] {
   return Array.from({ length: count }, (_, at) => at);
 }
+
+export function valueCount(shape: number[]): number {
+  return shape.reduce((product, size) => product * size, 1);
+}

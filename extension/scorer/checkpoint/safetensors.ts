@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { UserError } from '../../domain/errors';
 import { parseAs, weightFiles } from './checkpoint-files';
 import { fromBfloat16, fromFloat16 } from './half-floats';
-import type { Matrix, Weights } from './matrix';
+import { valueCount, type Matrix, type Weights } from './matrix';
 
 const entrySchema = z.object({
   dtype: z.string(),
@@ -55,7 +55,7 @@ export class Safetensors implements Weights {
   matrix(name: string, rows: number, columns: number): Matrix {
     const { file, start, bytes, dtype, shape } = this.entry(name);
     const transposed = shape.length === 2 && shape[0] !== rows;
-    if (transposed || shape.reduce((product, size) => product * size, 1) !== rows * columns) {
+    if (transposed || valueCount(shape) !== rows * columns) {
       throw new UserError(
         `${name} has the shape ${shape.join(' × ')}, but config.json implies ${rows} × ${columns}. Do they belong together?`,
       );

@@ -30,12 +30,28 @@ const limitsSchema = z.object({
   size: z.object({ shortest_edge: count.nullish(), longest_edge: count.nullish() }).nullish(),
 });
 
-export function readQwenPreprocessor(
-  preprocessor: unknown,
-): PixelSettings & Pick<QwenTowerShape, 'minPixels' | 'maxPixels'> {
+type VisionConfig = Record<
+  | 'hidden_size'
+  | 'depth'
+  | 'num_heads'
+  | 'intermediate_size'
+  | 'patch_size'
+  | 'spatial_merge_size'
+  | 'temporal_patch_size',
+  number
+>;
+
+export function qwenTowerShape(vision: VisionConfig, preprocessor: unknown): QwenTowerShape {
   const limits = parseAs(limitsSchema, preprocessor, 'preprocessor_config.json');
   return {
     ...parseAs(settingsSchema, preprocessor, 'preprocessor_config.json'),
+    width: vision.hidden_size,
+    layers: vision.depth,
+    heads: vision.num_heads,
+    mlpWidth: vision.intermediate_size,
+    patchSize: vision.patch_size,
+    merge: vision.spatial_merge_size,
+    frames: vision.temporal_patch_size,
     // Despite their names, these edges are areas.
     minPixels: limits.min_pixels ?? limits.size?.shortest_edge ?? 4 * 784,
     maxPixels: limits.max_pixels ?? limits.size?.longest_edge ?? 1280 * 784,

@@ -1,5 +1,5 @@
 import { toFloat16 } from '../checkpoint/half-floats';
-import type { Matrix } from '../checkpoint/matrix';
+import { valueCount, type Matrix } from '../checkpoint/matrix';
 import type { ElementType } from './onnx-format';
 
 export type FloatType = 'float32' | 'float16';
@@ -18,7 +18,7 @@ const chunkValues = 1 << 20;
 
 export function byteLengthOf({ type, dims }: StoredWeight): number {
   const width = { uint8: 1, int8: 1, float16: 2, float32: 4, int32: 4, int64: 8 }[type];
-  return dims.reduce((product, size) => product * size, width);
+  return width * valueCount(dims);
 }
 
 export function bytesOf(values: ArrayBufferView): Uint8Array {

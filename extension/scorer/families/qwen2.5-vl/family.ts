@@ -3,7 +3,7 @@ import { parseAs } from '../../checkpoint/checkpoint-files';
 import { decoderShapeOf, ropeSectionsOf } from '../../checkpoint/decoder-shape';
 import { count } from '../../images/preprocessor';
 import type { Family } from '../family';
-import { qwenVision, readQwenPreprocessor } from '../qwen-images';
+import { qwenTowerShape, qwenVision } from '../qwen-images';
 import { qwenVitGraph, type QwenVitShape } from './tower';
 import { windowFeeds } from './windows';
 
@@ -34,14 +34,7 @@ export const qwen25Vl: Family = {
     const decoder = decoderShapeOf(text);
     const sections = ropeSectionsOf(text) ?? [16, 24, 24];
     const shape: QwenVitShape = {
-      ...readQwenPreprocessor(preprocessor),
-      width: vision.hidden_size,
-      layers: vision.depth,
-      heads: vision.num_heads,
-      mlpWidth: vision.intermediate_size,
-      patchSize: vision.patch_size,
-      merge: vision.spatial_merge_size,
-      frames: vision.temporal_patch_size,
+      ...qwenTowerShape(vision, preprocessor),
       window: vision.window_size / vision.patch_size,
       fullAttentionLayers: vision.fullatt_block_indexes,
     };

@@ -3,7 +3,7 @@ import { parseAs } from '../../checkpoint/checkpoint-files';
 import { decoderShapeOf, ropeSectionsOf } from '../../checkpoint/decoder-shape';
 import { count } from '../../images/preprocessor';
 import type { Family } from '../family';
-import { qwenVision, readQwenPreprocessor } from '../qwen-images';
+import { qwenTowerShape, qwenVision } from '../qwen-images';
 import { positionFeeds } from './positions';
 import { qwen3VitGraph, type Qwen3VitShape } from './tower';
 
@@ -35,14 +35,7 @@ export const qwen3Vl: Family = {
     const decoder = decoderShapeOf(text);
     const sections = ropeSectionsOf(text) ?? [24, 20, 20];
     const shape: Qwen3VitShape = {
-      ...readQwenPreprocessor(preprocessor),
-      width: vision.hidden_size,
-      layers: vision.depth,
-      heads: vision.num_heads,
-      mlpWidth: vision.intermediate_size,
-      patchSize: vision.patch_size,
-      merge: vision.spatial_merge_size,
-      frames: vision.temporal_patch_size,
+      ...qwenTowerShape(vision, preprocessor),
       gelu: vision.hidden_act,
       positions: vision.num_position_embeddings,
       deepStackLayers: vision.deepstack_visual_indexes

@@ -3,6 +3,7 @@ import { unlessRefused, type Caller } from '../server-api';
 import { templateSettings, type Message } from '../server-tokenizer';
 import type { ServerVision } from '../served-vision';
 import { imagePart } from '../server-vision';
+import { choicesSchema, firstTokenCandidates } from './first-token';
 import {
   checkNothingQuoted,
   checkPrompt,
@@ -26,19 +27,7 @@ const remedy = 'Images have to go through its chat template. Start it with --ena
 
 const chatSchema = z.object({
   prompt_token_ids: z.array(z.number()),
-  choices: z.array(
-    z.object({
-      logprobs: z
-        .object({
-          content: z.array(
-            z.object({
-              top_logprobs: z.array(z.object({ token: z.string(), logprob: z.number().nullable() })),
-            }),
-          ),
-        })
-        .nullish(),
-    }),
-  ),
+  choices: choicesSchema(z.object({ token: z.string() })),
 });
 
 async function framesOf({ tokenizer }: RouteSetting, system: string, by: Caller): Promise<Frame[]> {
@@ -113,7 +102,7 @@ export async function chatRoute(
           };
           const reply = await api.compute('/v1/chat/completions', body, chatSchema, question);
           checkPrompt(reply.prompt_token_ids, runsUpTo(prompt, read), setting, remedy);
-          const found = reply.choices.at(0)?.logprobs?.content.at(0)?.top_logprobs;
+          const found = firstTokenCandidates(reply.choices);
           return labels.map((id) => found?.find(({ token }) => token === `token_id:${id}`)?.logprob);
         }),
       );

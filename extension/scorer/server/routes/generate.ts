@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { UserError } from '../../../domain/errors';
 import { unlessRefused, type Caller } from '../server-api';
 import type { ServerPrompt } from '../server-prompts';
+import { choicesSchema, firstTokenCandidates } from './first-token';
 import {
   checkLength,
   checkPrompt,
@@ -19,19 +20,7 @@ const path = '/inference/v1/generate';
 const generateSchema = z.object({
   prompt_token_ids: z.array(z.number()),
   prompt_token_id_logprobs: z.string().nullish(),
-  choices: z.array(
-    z.object({
-      logprobs: z
-        .object({
-          content: z.array(
-            z.object({
-              top_logprobs: z.array(z.object({ token_id: z.number(), logprob: z.number().nullable() })),
-            }),
-          ),
-        })
-        .nullish(),
-    }),
-  ),
+  choices: choicesSchema(z.object({ token_id: z.number() })),
 });
 
 function bodyOf(ids: number[], pictures: string[], sampling: object): object {
@@ -82,7 +71,7 @@ export function generateRoute(setting: RouteSetting): Route {
           const body = bodyOf(withPlaceholders(runs, setting), picturesIn(prompt, question), sampling);
           const reply = await api.compute(path, body, generateSchema, question);
           checkPrompt(reply.prompt_token_ids, runs, setting);
-          const found = reply.choices.at(0)?.logprobs?.content.at(0)?.top_logprobs;
+          const found = firstTokenCandidates(reply.choices);
           return labels.map((id) => found?.find(({ token_id }) => token_id === id)?.logprob);
         }),
       ),
